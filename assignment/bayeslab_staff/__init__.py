@@ -1,0 +1,1 @@
+"""Hidden checks, diagnoses and the `bayeslab` command. Never give this package to students."""

@@ -1,0 +1,1 @@
+"""From what staff write (tasks, checks, course.toml) to a plan, which is plain data."""

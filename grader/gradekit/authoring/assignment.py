@@ -1,0 +1,108 @@
+"""What staff write: an assignment, its tasks and their checks."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from numpy.random import Generator
+
+from gradekit.authoring.course import Course, read_course
+from gradekit.judging.expect import Expectation
+from gradekit.worker.calls import Call
+
+# A statistical expectation is made once its share of the false-failure budget is known.
+Budgeted = Callable[[float], Expectation]
+Cases = Iterable[tuple[Call, Expectation | Budgeted]]
+CheckFunction = TypeVar("CheckFunction", bound=Callable[[Any], Cases])
+
+
+@dataclass(frozen=True)
+class CheckDefinition:
+    cases: Callable[[Any], Cases]  # its docstring is the check's title
+    hidden: bool
+    weight: float
+    seconds: float
+    gate: bool
+
+
+@dataclass
+class Task:
+    """One graded piece of the assignment. Calling it describes a call of the student's function.
+
+    `function` is the function's name, if that is not the id, and `owner` is the class that holds it.
+    `uses` lists the tasks that may be replaced by a stand-in while this one is judged.
+    """
+
+    id: str
+    part: int = 1
+    uses: Sequence["Task"] = ()
+    function: str = ""
+    owner: str = ""
+    checks: list[CheckDefinition] = field(default_factory=list, repr=False)
+
+    def __post_init__(self) -> None:
+        self.function = self.function or self.id
+
+    def __call__(self, *args: Any, repeat: int = 1) -> Call:
+        return Call(self.function, args, repeat)
+
+    def public(
+        self, weight: float = 1, seconds: float = 1, gate: bool = False
+    ) -> Callable[[CheckFunction], CheckFunction]:
+        """Add a check that students can run and see.
+
+        The task's points are shared by `weight`. `seconds` is the CPU limit for all of the check's cases.
+        If a `gate` fails, the task's later checks fail without being run.
+        """
+        return self._adding(False, weight, seconds, gate)
+
+    def hidden(self, weight: float = 1, seconds: float = 1) -> Callable[[CheckFunction], CheckFunction]:
+        """Add a check whose inputs come from the course's seed, and whose result waits for publication."""
+        return self._adding(True, weight, seconds, False)
+
+    def _adding(
+        self, hidden: bool, weight: float, seconds: float, gate: bool
+    ) -> Callable[[CheckFunction], CheckFunction]:
+        def add(cases: CheckFunction) -> CheckFunction:
+            self.checks.append(CheckDefinition(cases, hidden, weight, seconds, gate))
+            return cases
+
+        return add
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A known way to get one task wrong. A result that matches its results earns its hint."""
+
+    id: str
+    task: str
+    title: str  # completes "14 students ...", as in "left out co-parents"
+    hint: str
+    source: str  # a whole submission that makes this mistake and no other
+
+
+@dataclass(frozen=True)
+class Assignment:
+    name: str
+    config: Path  # course.toml
+    solution: Path
+    tasks: Sequence[Task]
+    # A check is called with `fixture(rng)`.
+    fixture: Callable[[Generator], Any] = lambda rng: rng
+    mistakes: Callable[[], Sequence[Mistake]] = tuple
+    # The public module that carries the subject's own objects to and from a worker: see worker/calls.py.
+    adapter: str = ""
+    # What students may import besides numpy and the standard library: our packages, and those from PyPI.
+    public_packages: Sequence[str] = ()
+    libraries: Sequence[str] = ()
+    staff_packages: Sequence[str] = ()
+    # Files and folders that the checks read, beyond the solution, the packages and the checks' own files.
+    data: Sequence[Path] = ()
+    # Pinned versions for the autograder. Without them, it gets the versions that are installed here.
+    requirements: Path | None = None
+    # More files for student.zip, by their path in its folder.
+    kit_files: Callable[[Course], Mapping[str, str | bytes]] = lambda course: {}
+
+    def course(self) -> Course:
+        return read_course(self.config, [task.id for task in self.tasks])

@@ -1,0 +1,1 @@
+"""A whole class, in parallel, with results kept between runs."""

@@ -1,0 +1,1 @@
+"""The zips for students and for Gradescope."""

@@ -1,0 +1,1 @@
+"""From scores to files that people and platforms read."""

@@ -1,0 +1,1 @@
+"""What keeps a worker away from files, sockets and other processes."""

@@ -1,0 +1,45 @@
+"""What grading one submission comes to."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+# "pending" has not run yet. "fault" is the grader's own failure, and says nothing about the student.
+Status = Literal["passed", "failed", "pending", "fault"]
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    task: str
+    number: str  # part, task and check, such as "4.1.2"
+    title: str
+    hidden: bool  # if so, nothing of this result may reach the student before grades are published
+    score: float
+    max_score: float  # 0 for extra credit and for returned points, which come on top
+    status: Status
+    output: str = ""  # plain text, which may quote the student
+    diagnosis: str = ""  # the known mistake that it matches, such as "left out co-parents"
+
+
+@dataclass(frozen=True)
+class Grade:
+    checks: tuple[CheckResult, ...]
+    file: str = ""  # the file that was graded, within the upload
+    notes: tuple[str, ...] = ()  # for the student; none depends on a hidden check
+    refusal: str = ""  # why nothing in the upload could be graded
+    fault: str = ""  # what went wrong in the grader; while this is set, the score is not a grade
+
+    @property
+    def score(self) -> float:
+        return round(sum(check.score for check in self.checks), 4)
+
+    @property
+    def max_score(self) -> float:
+        return round(sum(check.max_score for check in self.checks), 4)
+
+    def by_task(self) -> dict[str, tuple[float, float]]:
+        """Each task's score and maximum, in the handout's order."""
+        totals: dict[str, tuple[float, float]] = {}
+        for check in self.checks:
+            score, maximum = totals.get(check.task, (0, 0))
+            totals[check.task] = round(score + check.score, 4), round(maximum + check.max_score, 4)
+        return totals

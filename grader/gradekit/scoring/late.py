@@ -1,0 +1,35 @@
+"""The late policy."""
+
+import math
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+
+@dataclass(frozen=True)
+class Penalty:
+    percent: float = 0
+    explanation: str = ""  # names no score, which would give hidden results away
+
+    def applied_to(self, score: float) -> float:
+        return round(score * (1 - self.percent / 100), 4)
+
+
+@dataclass(frozen=True)
+class LatePolicy:
+    grace_minutes: float = 0
+    percent_per_day: float = 0
+    max_percent: float = 100
+
+    def penalty(self, submitted: datetime, due: datetime) -> Penalty:
+        """Each day begun after the grace period costs a share of the points earned."""
+        days = math.ceil((submitted - due - timedelta(minutes=self.grace_minutes)) / timedelta(days=1))
+        if days <= 0 or not self.percent_per_day:
+            return Penalty()
+        percent = min(days * self.percent_per_day, self.max_percent)
+        grace = f" and {self.grace_minutes:g} minutes of grace" if self.grace_minutes else ""
+        return Penalty(
+            percent,
+            f"Late: submitted {submitted.astimezone(due.tzinfo):%Y-%m-%d %H:%M}, on day {days} after the "
+            f"deadline of {due:%Y-%m-%d %H:%M %Z}{grace}. At {self.percent_per_day:g}% a day, up to "
+            f"{self.max_percent:g}%, your total is reduced by {percent:g}%.",
+        )

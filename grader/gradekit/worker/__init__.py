@@ -1,0 +1,1 @@
+"""From calls to answers, in a process apart from the judge."""
