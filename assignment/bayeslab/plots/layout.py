@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from bayeslab.network import BayesNet
+from bayeslab.table import Array
 
 Point = tuple[float, float]
 
@@ -57,7 +58,7 @@ def _wish(net: BayesNet, name: str, across: dict[str, float]) -> float:
     return max(across.values()) + 1 if across else 0
 
 
-def arc(start: Point, end: Point, bend: float) -> np.typing.NDArray[np.float64]:
+def arc(start: Point, end: Point, bend: float) -> Array:
     """Points along the curve that matplotlib draws for the connection style `arc3,rad=bend`."""
     a, b = np.array(start), np.array(end)
     control = (a + b) / 2 + bend * np.array([b[1] - a[1], a[0] - b[0]])

@@ -45,7 +45,7 @@ def starter_source(solution_text: str) -> str:
     lines = solution_text.split("\n")
     for begin, end in reversed(list(regions(solution_text))):
         indent = lines[begin - 1].index("#")
-        if any(f.lineno < begin <= (f.end_lineno or 0) + 1 and f.col_offset < indent for f in functions):
+        if any(f.lineno < begin <= (f.end_lineno or 0) and f.col_offset < indent for f in functions):
             lines[begin - 1 : end] = [" " * indent + STUB]
         else:
             _remove(lines, begin - 1, end)
