@@ -1,0 +1,51 @@
+"""The two things that staff ask for: grade one submission, and grade a class."""
+
+from pathlib import Path
+
+from gradekit.authoring.assignment import Assignment
+from gradekit.batch.output import open_output
+from gradekit.errors import UsageError
+from gradekit.intake.upload import files_at
+from gradekit.judging.grader import Grader
+from gradekit.reports.pages import feedback_page
+from gradekit.reports.results import results_json
+from gradekit.reports.rows import scheme_of
+from gradekit.reports.terminal import print_grade, print_interrupted
+
+
+def grade_one(assignment: Assignment, submission: Path, out: Path, *, release: bool = False) -> None:
+    """Grade one file, folder or zip into `out`/results.json and feedback.html."""
+    scheme = scheme_of(assignment)
+    try:
+        files = list(files_at(submission))
+    except OSError as error:
+        raise UsageError(f"{error.filename}: {error.strerror}") from None
+    with open_output(out, "one") as output:
+        output.claim(["results.json", "feedback.html"])
+        with Grader(assignment, private=[submission, out]) as grader:
+            grade = grader.grade(files)
+        output.write("results.json", results_json(grade))
+        output.write("feedback.html", feedback_page(scheme, grade, release=release))
+        output.settle()
+    print_grade(scheme, grade, out, output.rescued)
+    if grade.fault:
+        raise UsageError(f"The grader failed, so this is not a grade: {grade.fault.strip().splitlines()[-1]}")
+
+
+def grade_class(
+    assignment: Assignment,
+    submissions: Path,
+    out: Path,
+    *,
+    adjustments: Path | None = None,
+    release: bool = False,
+    jobs: int | None = None,
+) -> None:
+    """Grade a folder of students, or a platform's export, into a gradebook and reports in `out`."""
+    from gradekit.batch.whole_class import run_class  # grade_one starts sooner without it
+
+    try:
+        run_class(assignment, submissions, out, adjustments, release, jobs)
+    except KeyboardInterrupt:
+        print_interrupted()
+        raise
