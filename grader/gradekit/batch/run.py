@@ -22,7 +22,7 @@ def grade_one(assignment: Assignment, submission: Path, out: Path, *, release: b
         raise UsageError(f"{error.filename}: {error.strerror}") from None
     with open_output(out, "one") as output:
         output.claim(["results.json", "feedback.html"])
-        with Grader(assignment, private=[submission, out]) as grader:
+        with Grader(assignment) as grader:
             grade = grader.grade(files)
         output.write("results.json", results_json(grade))
         output.write("feedback.html", feedback_page(scheme, grade, release=release))

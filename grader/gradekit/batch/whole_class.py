@@ -62,7 +62,7 @@ def run_class(
         terminal.print_start(roster.kind, len(students), sum(len(sharing[key]) for key in to_grade))
 
         by_id: dict[str, Row] = {}
-        new_grader = partial(Grader, assignment, private=[path, out, *filter(None, [sheet])])
+        new_grader = partial(Grader, assignment)
         with closing(_grades(list(sharing), to_grade, new_grader, store, jobs or usable_cores())) as grades:
             for key, grade in grades:
                 for each in sharing[key]:
