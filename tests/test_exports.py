@@ -40,6 +40,23 @@ def test_each_layout_gives_each_student_their_files(pack, layout, wrapper):
     assert looks_like_class(path)
 
 
+def test_oddments_beside_an_export_do_not_hide_it(tmp_path):
+    files = {**export("gradescope", [{"a.py": ""}] * 2), "notes.txt": "", "../up.py": "", "/top/a.py": ""}
+    rows = rows_of(write_zip(tmp_path / "a.zip", files))
+    assert {id: len(row.files) for id, row in rows.items()} == {
+        "1": 1,
+        "2": 1,
+        "notes.txt": 1,
+        "../up.py": 0,
+        "/top/a.py": 0,
+    }
+
+
+def test_a_folder_of_clutter_is_still_a_student(pack):
+    rows = rows_of(pack({"s1.py": "", "s2/.ipynb_checkpoints/a.ipynb": ""}))
+    assert rows["s2"].problem == "The folder is empty."
+
+
 def test_a_folder_that_holds_only_the_download(tmp_path):
     write_zip(tmp_path / "submissions.zip", export("canvas", [{"a.py": ""}, {"a.py": ""}]))
     assert list(rows_of(tmp_path)) == ["1", "2"]

@@ -58,7 +58,7 @@ class Store:
     def keep_only(self, keys: Collection[str]) -> None:
         for path in self.folder.glob("grades/*"):
             if path.stem not in keys:
-                path.unlink()
+                path.unlink(missing_ok=True)
 
     def last_run(self) -> LastRun:
         try:

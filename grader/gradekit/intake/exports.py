@@ -56,11 +56,19 @@ def _is_class(entries: Entries) -> bool:
         return True
     if any(map(_ONE_STUDENTS.fullmatch, entries)):
         return False
-    work = [name for name, items in entries.items() if any(_WORK.search(item.parts[-1]) for item in items)]
+    work = _holding_work(entries)
     loose = [name for name in work if _WORK.search(name)]
     if loose == work and sum("submission" in name.lower() for name in work) == 1:
         return False  # a renamed submission, with its helpers
     return len({_EXTENSION.sub("", name) for name in work}) > 1
+
+
+def _holding_work(entries: Entries) -> list[str]:
+    return [
+        name
+        for name, items in entries.items()
+        if any(item.file and _WORK.search(item.parts[-1]) for item in items)
+    ]
 
 
 def _unwrapped(path: Path, entries: Entries) -> Entries:
@@ -78,6 +86,12 @@ def _unwrapped(path: Path, entries: Entries) -> Entries:
         inner = by_entry(inside(items))
         if _is_class(inner):
             return inner
+    if len(work := _holding_work(inner)) == 1 and not _platform(inner):
+        # An export's folder with oddments beside it, which get rows of their own.
+        beside = [item for name, items in inner.items() if name not in work for item in items]
+        together = by_entry([*inside(inner[work[0]]), *beside])
+        if _nested_export(together):
+            return together
     if path.is_file() and list(entries) == [path.stem]:
         return by_entry(inside(entries[path.stem]))
     return entries

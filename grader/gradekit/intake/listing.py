@@ -8,6 +8,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
 
 from gradekit.errors import UsageError
@@ -91,16 +92,21 @@ def _in_folder(root: Path, leave_out: set[Path]) -> Iterator[Item]:
 
 
 def _in_zip(path: Path, members: list[zipfile.ZipInfo]) -> Iterator[Item]:
+    all_absolute = all(info.filename.startswith("/") for info in members)
     copies = Counter(info.filename for info in members)
     for info, name in zip(members, _names(members), strict=True):
         name = name.replace("\\", "/")
         parts = tuple(part for part in name.split("/") if part not in ("", "."))
-        if not parts or any(map(_is_clutter, parts)):
+        kept = tuple(takewhile(lambda part: not _is_clutter(part), parts))
+        if not kept:
             continue
-        if ".." in parts:
+        if ".." in kept or (name.startswith("/") and not all_absolute):
+            outside = parts[0] == ".." or name.startswith("/")
             yield Item(
-                (name,) if parts[0] == ".." else parts, problem="has .. in its path, so it is not opened"
+                (name,) if outside else parts, problem="has a path that leads outside, so it is not opened"
             )
+        elif kept != parts:
+            yield Item(kept)  # a folder that holds only clutter is still someone's
         elif stat.S_ISLNK(info.external_attr >> 16):
             yield Item(parts, problem=_LINK)
         elif name.endswith("/"):
