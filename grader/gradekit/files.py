@@ -1,10 +1,20 @@
-"""Writing a file so that a reader, or a kill, never meets half of it."""
+"""Where the grader keeps its own files, and how it writes any file."""
 
 import os
 from pathlib import Path
 
+import platformdirs
+
+
+def cache_folder() -> Path:
+    """It holds hidden answers, so only its owner may enter. It is safe to delete."""
+    folder = platformdirs.user_cache_path("gradekit")
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder
+
 
 def write_atomically(path: Path, content: str | bytes) -> None:
+    """A reader, or a kill, never meets half of the file."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
     try:

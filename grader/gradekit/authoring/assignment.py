@@ -19,7 +19,8 @@ CheckFunction = TypeVar("CheckFunction", bound=Callable[[Any], Cases])
 
 @dataclass(frozen=True)
 class CheckDefinition:
-    cases: Callable[[Any], Cases]  # its docstring is the check's title
+    cases: Callable[[Any], Cases]
+    title: str
     hidden: bool
     weight: float
     seconds: float
@@ -48,24 +49,25 @@ class Task:
         return Call(self.function, args, repeat)
 
     def public(
-        self, weight: float = 1, seconds: float = 1, gate: bool = False
+        self, weight: float = 1, seconds: float = 1, gate: bool = False, title: str = ""
     ) -> Callable[[CheckFunction], CheckFunction]:
-        """Add a check that students can run and see.
+        """Add a check that students can run and see. Its title is its docstring, unless one is given.
 
         The task's points are shared by `weight`. `seconds` is the CPU limit for all of the check's cases.
         If a `gate` fails, the task's later checks fail without being run.
         """
-        return self._adding(False, weight, seconds, gate)
+        return self._adding(False, weight, seconds, gate, title)
 
-    def hidden(self, weight: float = 1, seconds: float = 1) -> Callable[[CheckFunction], CheckFunction]:
+    def hidden(self, weight: float = 1, seconds: float = 1, title: str = "") -> Callable[[CheckFunction], CheckFunction]:
         """Add a check whose inputs come from the course's seed, and whose result waits for publication."""
-        return self._adding(True, weight, seconds, False)
+        return self._adding(True, weight, seconds, False, title)
 
     def _adding(
-        self, hidden: bool, weight: float, seconds: float, gate: bool
+        self, hidden: bool, weight: float, seconds: float, gate: bool, title: str
     ) -> Callable[[CheckFunction], CheckFunction]:
         def add(cases: CheckFunction) -> CheckFunction:
-            self.checks.append(CheckDefinition(cases, hidden, weight, seconds, gate))
+            heading = title or (cases.__doc__ or "").strip().partition("\n")[0]
+            self.checks.append(CheckDefinition(cases, heading, hidden, weight, seconds, gate))
             return cases
 
         return add
@@ -103,6 +105,10 @@ class Assignment:
     requirements: Path | None = None
     # More files for student.zip, by their path in its folder.
     kit_files: Callable[[Course], Mapping[str, str | bytes]] = lambda course: {}
+
+    @property
+    def modules(self) -> list[str]:
+        return ["numpy", *self.libraries, *self.public_packages]
 
     def course(self) -> Course:
         return read_course(self.config, [task.id for task in self.tasks])

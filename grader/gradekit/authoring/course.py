@@ -4,6 +4,7 @@ import difflib
 import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, fields
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -66,10 +67,17 @@ def _course(data: dict[str, Any], tasks: Collection[str]) -> Course:
     limits = _numbers(data, "limits", [field.name for field in fields(Limits)])
     if zero := [name for name, value in limits.items() if value == 0]:
         raise ValueError(f"limits.{zero[0]} must be above 0")
-    late = LatePolicy(**_numbers(data, "late", [field.name for field in fields(LatePolicy)]))
+    return Course(title, str(seed), budget, points, extra_credit, Limits(**limits), _late_policy(data))
+
+
+def _late_policy(data: dict[str, Any]) -> LatePolicy:
+    due = data["late"].pop("due", None) if isinstance(data.get("late"), dict) else None
+    if due is not None and not (isinstance(due, datetime) and due.tzinfo):
+        raise ValueError("late.due needs a date, time and offset, without quotes: 2030-01-31 23:59:00-08:00")
+    late = LatePolicy(**_numbers(data, "late", [field.name for field in fields(LatePolicy)]), due=due)
     if late.max_percent > 100:
         raise ValueError("late.max_percent must be at most 100")
-    return Course(title, str(seed), budget, points, extra_credit, Limits(**limits), late)
+    return late
 
 
 def _numbers(data: dict[str, Any], section: str, known: Collection[str]) -> dict[str, float]:

@@ -19,6 +19,7 @@ class LatePolicy:
     grace_minutes: float = 0
     percent_per_day: float = 0
     max_percent: float = 100
+    due: datetime | None = None  # for a downloaded class; on Gradescope, its own deadline is used
 
     def penalty(self, submitted: datetime, due: datetime) -> Penalty:
         """Each day begun after the grace period costs a share of the points earned."""

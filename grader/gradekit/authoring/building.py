@@ -1,0 +1,95 @@
+"""Running the checks' definitions to make a plan, and pricing it from course.toml."""
+
+import hashlib
+from dataclasses import replace
+
+import numpy as np
+
+from gradekit.authoring.assignment import Assignment, CheckDefinition, Task
+from gradekit.authoring.course import Course
+from gradekit.authoring.plan import Case, Check, Plan, TaskPlan
+from gradekit.errors import UsageError
+from gradekit.judging.expect import Expectation
+from gradekit.worker.calls import write_calls
+from gradekit.worker.wire import Record
+
+
+def _derived_seed(course: Course, definition: CheckDefinition, task: Task, purpose: str) -> int:
+    secret = course.seed if definition.hidden else "public"
+    text = "\n".join([secret, task.id, definition.title, purpose])
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8], "big") >> 1
+
+
+def build_plan(assignment: Assignment, course: Course) -> Plan:
+    drafts = {
+        id(definition): list(
+            definition.cases(
+                assignment.fixture(np.random.default_rng(_derived_seed(course, definition, task, "inputs")))
+            )
+        )
+        for task in assignment.tasks
+        for definition in task.checks
+    }
+    # The union bound: each statistical case may fail a correct submission with an equal share of the budget.
+    statistical = sum(not isinstance(e, Expectation) for cases in drafts.values() for _, e in cases)
+    share = course.false_failure_budget / max(statistical, 1)
+
+    def check(task: Task, definition: CheckDefinition, number: str) -> Check:
+        if not drafts[id(definition)]:
+            raise UsageError(f"the check {definition.title!r} of {task.id} has no cases")
+        cases = [Case(call, e if isinstance(e, Expectation) else e(share)) for call, e in drafts[id(definition)]]
+        sizes: dict[Record, int] = {}
+        return Check(
+            number=number,
+            title=definition.title,
+            hidden=definition.hidden,
+            points=definition.weight,
+            seconds=definition.seconds,
+            gate=definition.gate,
+            seed=_derived_seed(course, definition, task, "draws"),
+            cases=sorted(cases, key=lambda case: _size(case, sizes)),
+        )
+
+    tasks = []
+    for position, task in enumerate(assignment.tasks):
+        titles = [definition.title for definition in task.checks]
+        if not titles or not all(titles) or len(set(titles)) < len(titles):
+            raise UsageError(f"the task {task.id} needs at least one check, and each a docstring of its own")
+        number = f"{task.part}.{sum(other.part == task.part for other in assignment.tasks[: position + 1])}"
+        ordered = sorted(task.checks, key=lambda definition: definition.hidden)
+        checks = [check(task, definition, f"{number}.{n}") for n, definition in enumerate(ordered, 1)]
+        tasks.append(TaskPlan(task.id, task.function, task.owner, sorted(_prerequisites(task)), checks))
+    return Plan(tasks, assignment.adapter, assignment.modules, assignment.solution.read_text("utf-8"))
+
+
+def _size(case: Case, sizes: dict[Record, int]) -> int:
+    total = 0
+    for arg in case.call.args:
+        if not isinstance(arg, Record):
+            total += len(repr(arg))
+        elif arg in sizes:
+            total += sizes[arg]
+        else:
+            total += sizes.setdefault(arg, len(write_calls([replace(case.call, args=(arg,))])))
+    return total
+
+
+def _prerequisites(task: Task) -> set[str]:
+    """All that the task builds on, but never the function that it judges."""
+    direct = [used for used in task.uses if used.function != task.function]
+    return {used.id for used in direct}.union(*map(_prerequisites, task.uses))
+
+
+def priced(plan: Plan, course: Course) -> Plan:
+    """The plan with each task's points shared among its checks, and its time limits scaled."""
+    tasks = []
+    for task in plan.tasks:
+        worth = course.worth(task.id)
+        weights = np.cumsum([0, *(check.points for check in task.checks)])
+        shares = np.diff([*np.round(worth * weights[:-1] / weights[-1], 2), worth])  # they sum exactly
+        checks = [
+            replace(check, points=round(float(share), 4), seconds=check.seconds * course.limits.time_factor)
+            for check, share in zip(task.checks, shares, strict=True)
+        ]
+        tasks.append(replace(task, checks=checks if worth else [], extra_credit=task.id in course.extra_credit))
+    return replace(plan, tasks=tasks)

@@ -1,0 +1,63 @@
+"""Every check of an assignment as plain data: the calls to make, and what to expect of each."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from gradekit.judging.expect import Expectation
+from gradekit.worker.calls import Call, write_calls
+
+
+@dataclass(frozen=True)
+class Case:
+    call: Call
+    expectation: Expectation
+
+
+@dataclass(frozen=True)
+class Check:
+    number: str
+    title: str
+    hidden: bool
+    points: float  # a weight, until `building.priced` has seen course.toml
+    seconds: float
+    gate: bool
+    seed: int  # for the student's random numbers; the course's seed cannot be worked out from it
+    cases: Sequence[Case]  # smallest first
+
+    @cached_property
+    def calls(self) -> str:
+        """All that a worker learns of the cases."""
+        return write_calls([case.call for case in self.cases])
+
+
+@dataclass(frozen=True)
+class TaskPlan:
+    id: str
+    function: str
+    owner: str
+    uses: Sequence[str]  # the tasks that may get a stand-in, directly or through another
+    checks: Sequence[Check]  # public ones first; none if the task is dropped
+    extra_credit: bool = False
+
+
+@dataclass(frozen=True)
+class Lookalike:
+    """How a known mistake fares: by check number, the signature of each case that it reaches."""
+
+    title: str
+    hint: str
+    signatures: Mapping[str, Sequence[Any]]
+
+
+@dataclass(frozen=True)
+class Plan:
+    tasks: Sequence[TaskPlan]
+    adapter: str
+    modules: Sequence[str]  # what students may import besides the standard library
+    solution: str  # the source from which stand-ins are served; empty in the student's kit
+
+    @cached_property
+    def owners(self) -> dict[str, str]:
+        return {task.function: task.owner for task in self.tasks}

@@ -1,0 +1,66 @@
+"""The commands that every assignment has. Each imports what it needs when it runs, so that --help is quick."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gradekit.errors import UsageError
+
+if TYPE_CHECKING:
+    from gradekit.authoring.assignment import Assignment
+
+PATH = click.Path(path_type=Path)
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UsageError as error:
+            raise click.ClickException(str(error)) from None
+        except OSError as error:
+            if error.filename is None:
+                raise
+            raise click.ClickException(f"{error.filename}: {error.strerror}") from None
+
+
+def commands(assignment: Callable[[], "Assignment"]) -> click.Group:
+    @click.group(cls=_Commands)
+    def main() -> None:
+        """Grade and package the assignment. This program holds the answers: it is for staff only."""
+
+    @main.command()
+    @click.argument("path", type=PATH)
+    @click.option("--out", type=PATH, default="out", show_default=True, help="The folder for the results.")
+    @click.option("--class/--one", "is_class", default=None, help="What PATH holds. Guessed if not given.")
+    @click.option("--adjustments", type=PATH, help="Your sheet of extensions, manual points and comments.")
+    @click.option("--release", is_flag=True, help="Show hidden results in feedback.html.")
+    @click.option("--jobs", type=click.IntRange(1), help="Submissions graded at once. Default: one per core.")
+    def grade(
+        path: Path, out: Path, is_class: bool | None, adjustments: Path | None, release: bool, jobs: int | None
+    ) -> None:
+        """Grade one submission or a whole class."""
+        from gradekit.batch.run import grade_class, grade_one
+        from gradekit.intake.exports import looks_like_class
+
+        if not path.exists():
+            raise UsageError(f"{path}: no such file or folder")
+        if looks_like_class(path) if is_class is None else is_class:
+            grade_class(assignment(), path, out, adjustments=adjustments, release=release, jobs=jobs)
+        elif adjustments:
+            raise UsageError(f"--adjustments is for a class, and {path} is one submission")
+        else:
+            grade_one(assignment(), path, out, release=release)
+
+    @main.command()
+    @click.option("--out", type=PATH, default="dist", show_default=True, help="The folder for the zips.")
+    def dist(out: Path) -> None:
+        """Build student.zip and autograder.zip."""
+        from gradekit.bundles.dist import build_dist
+
+        for path in build_dist(assignment(), out):
+            click.echo(f"Built {path}")
+
+    return main

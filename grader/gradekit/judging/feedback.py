@@ -1,0 +1,132 @@
+"""A failure in words: the call, what came of it, and a hint."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from textwrap import indent
+
+from gradekit.authoring.plan import Check, Lookalike, TaskPlan
+from gradekit.intake.source import Source
+from gradekit.judging.show import printable, show
+from gradekit.judging.verdicts import Failure, Verdict
+from gradekit.program.repair import Problem, split_lines
+from gradekit.program.survey import Survey
+from gradekit.worker.calls import RNG, Adapter, Call, Frame, Raised
+from gradekit.worker.wire import Record
+
+_ADVICE = {
+    "RecursionError": "The recursion never reaches a case that stops it.",
+    "MemoryError": "It needs more memory than the limit allows. Does a loop or an array grow without end?",
+    "SystemExit": "It called sys.exit(). Return a value or raise an exception instead.",
+    "PermissionError": "Graded code may not use files, sockets or other processes.",
+}
+
+
+@dataclass(frozen=True)
+class Feedback:
+    """Writes about one submission."""
+
+    adapter: Adapter
+    source: Source
+    survey: Survey
+
+    def explain(
+        self,
+        task: TaskPlan,
+        check: Check,
+        verdict: Verdict,
+        problems: Sequence[Problem],
+        diagnosis: Lookalike | None,
+    ) -> str:
+        """`problems` are the statements that failed while the submission was loaded for this check."""
+        failure = verdict.failure
+        if failure is None:
+            return ""
+        parts = self._unwritten(task, failure.raised) or self._failing_call(task, check, verdict, failure)
+        parts += self._problems(task, failure, [*self.survey.problems, *problems])
+        if hint := (diagnosis.hint if diagnosis else failure.hint):
+            parts.append(f"Hint: {hint}")
+        return printable("\n".join(part for part in parts if part))
+
+    def _unwritten(self, task: TaskPlan, raised: Raised | None) -> list[str]:
+        advice = self.survey.advice.get(task.function, "")
+        if raised and raised.kind == "Missing":
+            return [f"{raised.message} is missing: the submission does not define it.", advice]
+        if raised and raised.kind == "NotImplementedError" and len(raised.frames) == 1:
+            return [f"{task.function} is not implemented yet.", advice]
+        return []
+
+    def _failing_call(self, task: TaskPlan, check: Check, verdict: Verdict, failure: Failure) -> list[str]:
+        call = check.cases[failure.position].call
+        names, definitions = self._arguments(call)
+        text = f"{call.function}({', '.join(names)})"
+        if task.owner:
+            text = f"{names[0]}.{call.function}({', '.join(names[1:])})"
+        if failure.raised:
+            outcome = self._raised(failure.raised)
+        elif failure.changed is not None:
+            name = names[failure.changed] if 0 <= failure.changed < len(names) else ""
+            outcome = f"changed its argument {name}, which belongs to the caller. Work on a copy."
+        else:
+            outcome = failure.reason
+        where = self.survey.lines.get(task.function)
+        tally = f"{verdict.wrong} of {len(check.cases)} cases fail, and this is the smallest."
+        return [
+            text + (f", called {call.repeat:,} times" if call.repeat > 1 else ""),
+            indent("\n".join(definitions), "  "),
+            indent(outcome, "  "),
+            indent("It printed:\n" + indent(failure.printed[:600].rstrip(), "  "), "  ") * bool(failure.printed),
+            (tally + " ") * (verdict.wrong > 1) + f"See {where}." * bool(where and not failure.raised),
+        ]
+
+    def _arguments(self, call: Call) -> tuple[list[str], list[str]]:
+        """Each argument's text, and the definitions of the names in them."""
+        shown = [self._argument(arg) for arg in call.args]
+        short = [name for name, _ in shown]
+        names = [
+            f"{name}{short[: position + 1].count(name)}" if text and short.count(name) > 1 else name
+            for position, (name, text) in enumerate(shown)
+        ]
+        return names, [f"where {name} {text}" for name, (_, text) in zip(names, shown, strict=True) if text]
+
+    def _argument(self, arg: object) -> tuple[str, str]:
+        if not isinstance(arg, Record):
+            return show(arg), ""
+        return ("rng", "") if arg.kind == RNG.kind else self.adapter.show(arg)
+
+    def _raised(self, raised: Raised) -> str:
+        if raised.kind == "NotImplementedError" and raised.frames:
+            head = f"needs {raised.frames[-1][2][:80]}, which is not implemented yet"
+        elif raised.kind:
+            head = f"raised {raised.kind[:80]}" + (f": {raised.message[:500]}" if raised.message else "")
+        else:
+            head = raised.message[:500]
+        frames = [self._frame(frame) for frame, _ in groupby(raised.frames[-8:])]
+        return "\n".join([head, *frames, _ADVICE.get(raised.kind, "")]).rstrip()
+
+    def _frame(self, frame: Frame) -> str:
+        place, line, function = frame
+        return f"  {place[:80]}, line {line}, in {function[:80]}{self._quote(place, line)}"
+
+    def _quote(self, place: str, line: int) -> str:
+        lines = next((split_lines(cell.text) for cell in self.source.code if cell.place == place), [])
+        text = lines[line - 1].strip()[:160] if 0 < line <= len(lines) else ""
+        return f"\n    {text}" if text else ""
+
+    def _problems(self, task: TaskPlan, failure: Failure, problems: Sequence[Problem]) -> list[str]:
+        """The broken lines that the task may depend on, unless its traceback has shown them."""
+        reached = {task.function, *self.survey.reaches.get(task.function, ())}
+        if failure.raised and "SyntaxError" in failure.raised.bases:
+            return []
+        relevant = [problem for problem in problems if reached.intersection(problem.names)]
+        return [
+            f"This may be why: {p.place[:80]}, line {p.line} was passed over ({p.message[:300]})."
+            + self._quote(p.place, p.line)
+            for p in relevant[:3]
+        ]
+
+
+def notes_on(problems: Sequence[Problem]) -> list[str]:
+    """For the top of the results: the first few lines that did not compile or run."""
+    notes = [f"{p.place[:80]}, line {p.line}: {p.message[:300]}" for p in problems[:5]]
+    return [f"{note.rstrip('.')}. Only what depends on it is affected." for note in notes]

@@ -1,0 +1,53 @@
+"""A judge for an assignment on a staff machine, where the plan and the lookalikes come from the cache."""
+
+from collections.abc import Sequence
+from types import TracebackType
+
+from gradekit.authoring.assignment import Assignment
+from gradekit.authoring.building import priced
+from gradekit.authoring.cache import cached, plan_fingerprint, unpriced_plan
+from gradekit.authoring.plan import Lookalike, TaskPlan
+from gradekit.judging.judge import Judge, source_of
+from gradekit.sandbox.policy import GUARDS
+from gradekit.worker.pool import Spawner
+
+
+class Grader(Judge):
+    """Use it as a context manager, one to a process."""
+
+    def __init__(self, assignment: Assignment, guards: Sequence[str] = GUARDS) -> None:
+        self._assignment, self._fingerprint = assignment, plan_fingerprint(assignment)
+        self._known: dict[str, Sequence[Lookalike]] = {}
+        course = assignment.course()
+        self._spawner = Spawner(assignment.modules, assignment.adapter, guards)  # it starts while the plan loads
+        try:
+            plan = priced(unpriced_plan(assignment, self._fingerprint), course)
+        except BaseException:
+            self._spawner.close()
+            raise
+        super().__init__(plan, course.limits, self._spawner, self._lookalikes)
+
+    def __enter__(self) -> "Grader":
+        return self
+
+    def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
+        self._spawner.close()
+
+    def _lookalikes(self, task: TaskPlan) -> Sequence[Lookalike]:
+        if task.id not in self._known:
+            self._known[task.id] = cached(f"{self._fingerprint}-{task.id}", lambda: self._try_mistakes(task))
+        return self._known[task.id]
+
+    def _try_mistakes(self, task: TaskPlan) -> list[Lookalike]:
+        lookalikes = []
+        for mistake in self._assignment.mistakes():
+            if mistake.task == task.id:
+                submission = self.jobs.read(source_of(mistake.source))
+                signatures = {}
+                for check in task.checks:
+                    verdict = self.try_check(submission, check).verdict
+                    signatures[check.number] = verdict.signatures
+                    if check.gate and verdict.failure:
+                        break
+                lookalikes.append(Lookalike(mistake.title, mistake.hint, signatures))
+        return lookalikes

@@ -1,0 +1,118 @@
+"""A worker's life: confine itself, do one job, and exit."""
+
+import builtins
+import faulthandler
+import json
+import math
+import os
+import random
+import signal
+import site
+import socket
+import sys
+import traceback
+from collections.abc import Sequence
+from contextlib import redirect_stderr, redirect_stdout
+from typing import Any, NoReturn
+
+import numpy as np
+
+from gradekit.program.loader import load
+from gradekit.program.repair import Problem
+from gradekit.program.survey import survey
+from gradekit.sandbox.confine import Sandbox
+from gradekit.worker.calls import Adapter, read_calls
+from gradekit.worker.channel import ANSWER, DONE, LOADED, LOADING, READY, SURVEY, Channel
+from gradekit.worker.perform import Performer, Printed, seed_everything
+from gradekit.worker.standin import Peer
+from gradekit.worker.wire import freeze, thaw, to_json
+
+LOAD_SECONDS = 1.5
+_CHANNEL_FD, _LAST_WORDS_FD = 30, 31
+_exit = os._exit
+
+
+def live(fds: Sequence[int], sandbox: Sandbox, adapter: Adapter, seconds: float, memory_mb: float) -> NoReturn:
+    try:
+        os.setpgid(0, 0)
+        os.dup2(fds[0], _CHANNEL_FD)
+        os.dup2(fds[1], _LAST_WORDS_FD)
+        channel = Channel(socket.socket(fileno=_CHANNEL_FD))
+        nowhere = os.open(os.devnull, os.O_RDWR)
+        for standard in (0, 1, 2):
+            os.dup2(nowhere, standard)
+        _report_sudden_ends()
+        # The timers below end the worker first. The kernel's limit is for code that switches them off.
+        guards = sandbox.enter(math.ceil(seconds + LOAD_SECONDS), memory_mb)
+        os.closerange(3, _CHANNEL_FD)
+        channel.send(READY, to_json(guards))
+        job = json.loads(channel.receive()[1])
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+        _JOBS[job["kind"]](job, channel, adapter, seconds)
+    except BaseException:
+        os.write(_LAST_WORDS_FD, traceback.format_exc()[-2000:].encode(errors="replace"))
+    finally:
+        _exit(1)
+
+
+def _report_sudden_ends() -> None:
+    """However the process ends, and even from inside C code, it first writes down which line was running."""
+    faulthandler.enable(_LAST_WORDS_FD, all_threads=False)
+    for number in (signal.SIGPROF, signal.SIGALRM):
+        signal.signal(number, signal.SIG_DFL)
+        faulthandler.register(number, _LAST_WORDS_FD, all_threads=False, chain=True)
+
+    def exit_at_once(status: int = 0) -> NoReturn:
+        faulthandler.dump_traceback(_LAST_WORDS_FD, all_threads=False)
+        _exit(status)
+
+    os._exit = exit_at_once
+
+
+def _act_as_an_unattended_python(seed: int) -> None:
+    def no_input(prompt: object = "") -> NoReturn:
+        raise EOFError("input() was called, but nobody is there to type. Use the function's arguments.")
+
+    builtins.input = no_input
+    sys.breakpointhook = lambda *args, **kwargs: None
+    site.setquit()
+    # Generators that student code makes without a seed draw their entropy from here.
+    np.random.bit_generator.randbits = random.Random(~seed).getrandbits  # type: ignore[attr-defined]
+
+
+def _survey(job: dict[str, Any], channel: Channel, adapter: Adapter, seconds: float) -> None:
+    channel.send(SURVEY, freeze(survey(thaw(job["source"]), job["owners"])))
+
+
+def _check(job: dict[str, Any], channel: Channel, adapter: Adapter, seconds: float) -> None:
+    _act_as_an_unattended_python(job["seed"])
+    peer = Peer(channel, adapter, seed_everything(job["seed"] + 1))
+    stand_ins = {name: peer.stand_in(name) for name in job["stand_ins"]}
+
+    def announce(index: int, suspect: Problem) -> None:
+        peer.namespace = vars(sys.modules["submission"])
+        channel.send(LOADING, to_json([index, suspect.place, suspect.line, suspect.names]))
+
+    signal.setitimer(signal.ITIMER_PROF, LOAD_SECONDS)
+    ignored = Printed(job["output_mb"])
+    with redirect_stdout(ignored), redirect_stderr(ignored):
+        loaded = load(job["program"], job["owners"], skip=job["skip"], stand_ins=stand_ins, announce=announce)
+    channel.send(LOADED, to_json([[p.place, p.line, p.message, p.names] for p in loaded.problems[:50]]))
+
+    calls = read_calls(job["calls"])
+    performer = Performer(loaded, adapter, seed_everything(job["seed"]), Printed(job["output_mb"]))
+    signal.setitimer(signal.ITIMER_PROF, seconds)
+    for answer in performer.answers(calls):
+        channel.send(ANSWER, answer)
+    channel.send(DONE)
+
+
+def _stand_in(job: dict[str, Any], channel: Channel, adapter: Adapter, seconds: float) -> None:
+    loaded = load(job["program"], job["owners"])
+    peer = Peer(channel, adapter, np.random.default_rng([job["seed"], 1]))
+    peer.namespace = loaded.namespace
+    peer.offered = {name: loaded.function(name) for name in job["stand_ins"]}
+    peer.serve()
+
+
+_JOBS = {"survey": _survey, "check": _check, "stand_in": _stand_in}

@@ -1,0 +1,73 @@
+"""The clean interpreter from which workers are forked. It never sees a check, an answer or a submission.
+
+It is started by `pool.Spawner`, takes its orders over a socket, and ends when that socket closes.
+"""
+
+import gc
+import importlib
+import json
+import os
+import signal
+import socket
+import sys
+from contextlib import suppress
+from typing import Any
+
+from gradekit.sandbox import scratch
+from gradekit.sandbox.confine import Sandbox
+from gradekit.worker import child
+from gradekit.worker.calls import load_adapter
+
+# Most submissions import these, and each check would pay for them again.
+_COMMON = ("numpy.random", "numpy.typing", "bisect", "collections", "copy", "heapq", "itertools", "string")
+
+
+def main(control_fd: int, own_paths: int) -> None:
+    control = socket.socket(fileno=control_fd)
+    setup = json.loads(sys.stdin.read())
+    for module in (*setup["modules"], *_COMMON):
+        importlib.import_module(module)
+    adapter = load_adapter(setup["adapter"])
+    sandbox = Sandbox(setup["guards"], setup["readable"], setup["scratch"], setup["jail"])
+    del sys.path[-own_paths:]  # from here on: the standard library, and the packages already imported
+    sys.path_importer_cache.clear()
+    gc.freeze()
+
+    running: set[int] = set()
+    try:
+        while True:
+            message, fds, _, _ = socket.recv_fds(control, 1024, 2)
+            if not message:
+                break
+            order = json.loads(message)
+            reply: Any
+            if "end" in order:
+                running.remove(order["end"])
+                reply = _end(order["end"])
+                if not running:
+                    scratch.empty(setup["scratch"])
+            else:
+                reply = os.fork()
+                if reply == 0:
+                    child.live(fds, sandbox, adapter, order["seconds"], order["memory_mb"])
+                running.add(reply)
+                for fd in fds:
+                    os.close(fd)
+            control.sendall(json.dumps(reply).encode())
+    except ConnectionError:
+        pass  # the judge was killed
+    finally:
+        for pid in running:
+            _end(pid)
+        scratch.empty(setup["scratch"])
+        os.rmdir(setup["scratch"])
+    os._exit(0)
+
+
+def _end(pid: int) -> tuple[int, float]:
+    """Kill a worker and whatever it started. Returns its exit code and its CPU time."""
+    for kill in (os.kill, os.killpg):
+        with suppress(ProcessLookupError, PermissionError):
+            kill(pid, signal.SIGKILL)
+    _, status, usage = os.wait4(pid, 0)
+    return os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime
