@@ -11,13 +11,16 @@ def check(*tasks: str) -> None:
 
     >>> check("gibbs_sweep")
     """
-    from gradekit.selfcheck.session import SelfCheck
+    from gradekit.selfcheck.session import SelfCheck, read_kit
 
-    print(SelfCheck.of_namespace(PUBLIC_CHECKS, sys._getframe(1).f_globals).report(tasks))
+    print(SelfCheck.of_namespace(read_kit(PUBLIC_CHECKS), sys._getframe(1).f_globals).report(tasks))
 
 
 def check_file(path: str | Path = "submission.ipynb") -> None:
     """Run every public check on a saved file, reading it as the grader will."""
-    from gradekit.selfcheck.session import report_on_file
+    from gradekit.selfcheck.session import SelfCheck, read_kit
 
-    print(report_on_file(PUBLIC_CHECKS, Path(path)))
+    if Path(path).is_file():
+        print(SelfCheck.of_file(read_kit(PUBLIC_CHECKS), Path(path)).report())
+    else:
+        print(f"There is no {path} in {Path.cwd()}. Save or download your work, and put the file there.")

@@ -13,7 +13,8 @@ from gradekit.worker.calls import Call
 
 # A statistical expectation is made once its share of the false-failure budget is known.
 Budgeted = Callable[[float], Expectation]
-Cases = Iterable[tuple[Call, Expectation | Budgeted]]
+Case = tuple[Call, Expectation | Budgeted]
+Cases = Iterable[Case]
 CheckFunction = TypeVar("CheckFunction", bound=Callable[[Any], Cases])
 
 
@@ -101,10 +102,10 @@ class Assignment:
     staff_packages: Sequence[str] = ()
     # Files and folders that the checks read, beyond the solution, the packages and the checks' own files.
     data: Sequence[Path] = ()
-    # Pinned versions for the autograder. Without them, it gets the versions that are installed here.
-    requirements: Path | None = None
     # More files for student.zip, by their path in its folder.
     kit_files: Callable[[Course], Mapping[str, str | bytes]] = lambda course: {}
+    # What students install besides numpy, pytest and `libraries`.
+    kit_requirements: Sequence[str] = ()
 
     @property
     def modules(self) -> list[str]:

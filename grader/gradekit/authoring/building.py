@@ -10,7 +10,7 @@ from gradekit.authoring.course import Course
 from gradekit.authoring.plan import Case, Check, Plan, TaskPlan
 from gradekit.errors import UsageError
 from gradekit.judging.expect import Expectation
-from gradekit.worker.calls import write_calls
+from gradekit.worker.calls import Adapter, Call, load_adapter, write_calls
 from gradekit.worker.wire import Record
 
 
@@ -34,10 +34,12 @@ def build_plan(assignment: Assignment, course: Course) -> Plan:
     statistical = sum(not isinstance(e, Expectation) for cases in drafts.values() for _, e in cases)
     share = course.false_failure_budget / max(statistical, 1)
 
+    adapter = load_adapter(assignment.adapter)
+
     def check(task: Task, definition: CheckDefinition, number: str) -> Check:
         if not drafts[id(definition)]:
             raise UsageError(f"the check {definition.title!r} of {task.id} has no cases")
-        cases = [Case(call, e if isinstance(e, Expectation) else e(share)) for call, e in drafts[id(definition)]]
+        cases = [Case(_flat(call, adapter), e if isinstance(e, Expectation) else e(share)) for call, e in drafts[id(definition)]]
         sizes: dict[Record, int] = {}
         return Check(
             number=number,
@@ -60,6 +62,13 @@ def build_plan(assignment: Assignment, course: Course) -> Plan:
         checks = [check(task, definition, f"{number}.{n}") for n, definition in enumerate(ordered, 1)]
         tasks.append(TaskPlan(task.id, task.function, task.owner, sorted(_prerequisites(task)), checks))
     return Plan(tasks, assignment.adapter, assignment.modules, assignment.solution.read_text("utf-8"))
+
+
+def _flat(call: Call, adapter: Adapter) -> Call:
+    """With a Record in place of each of the subject's own objects."""
+    records = map(adapter.flatten, call.args)
+    args = (arg if record.kind == "opaque" else record for arg, record in zip(call.args, records, strict=True))
+    return replace(call, args=tuple(args))
 
 
 def _size(case: Case, sizes: dict[Record, int]) -> int:

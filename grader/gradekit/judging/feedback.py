@@ -52,7 +52,8 @@ class Feedback:
         advice = self.survey.advice.get(task.function, "")
         if raised and raised.kind == "Missing":
             return [f"{raised.message} is missing: the submission does not define it.", advice]
-        if raised and raised.kind == "NotImplementedError" and len(raised.frames) == 1:
+        own = raised is not None and all(function == task.function for _, _, function in raised.frames)
+        if raised and raised.kind == "NotImplementedError" and own:
             return [f"{task.function} is not implemented yet.", advice]
         return []
 
@@ -106,7 +107,8 @@ class Feedback:
 
     def _frame(self, frame: Frame) -> str:
         place, line, function = frame
-        return f"  {place[:80]}, line {line}, in {function[:80]}{self._quote(place, line)}"
+        shown = place[:80] if self.source.name else "its cell"  # a live notebook's cells have made-up paths
+        return f"  {shown}, line {line}, in {function[:80]}{self._quote(place, line)}"
 
     def _quote(self, place: str, line: int) -> str:
         lines = next((split_lines(cell.text) for cell in self.source.code if cell.place == place), [])

@@ -35,13 +35,14 @@ class Grader(Judge):
 
     def _lookalikes(self, task: TaskPlan) -> Sequence[Lookalike]:
         if task.id not in self._known:
-            self._known[task.id] = cached(f"{self._fingerprint}-{task.id}", lambda: self._try_mistakes(task))
+            key = f"{self._fingerprint}-{task.id}-{len(task.checks)}"  # a dropped task has no checks
+            self._known[task.id] = cached(key, lambda: self._try_mistakes(task))
         return self._known[task.id]
 
     def _try_mistakes(self, task: TaskPlan) -> list[Lookalike]:
         lookalikes = []
         for mistake in self._assignment.mistakes():
-            if mistake.task == task.id:
+            if mistake.task == task.id and task.checks:
                 submission = self.jobs.read(source_of(mistake.source))
                 signatures = {}
                 for check in task.checks:

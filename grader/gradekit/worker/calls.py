@@ -38,6 +38,10 @@ class Raised:
     bases: tuple[str, ...] = ()  # the names of the exception's class and its ancestors
 
 
+def out_of_time(seconds: float) -> str:
+    return f"ran out of time: it used its limit of {seconds:g} s of CPU. Is there a loop that never ends?"
+
+
 @dataclass(frozen=True)
 class Answer:
     results: Sequence[Any]  # a value or a Raised for each repetition that was run

@@ -22,12 +22,11 @@ from gradekit.program.repair import Problem
 from gradekit.program.survey import survey
 from gradekit.sandbox.confine import Sandbox
 from gradekit.worker.calls import Adapter, read_calls
-from gradekit.worker.channel import ANSWER, DONE, LOADED, LOADING, READY, SURVEY, Channel
+from gradekit.worker.channel import ANSWER, DONE, LOAD_SECONDS, LOADED, LOADING, READY, SURVEY, Channel
 from gradekit.worker.perform import Performer, Printed, seed_everything
 from gradekit.worker.standin import Peer
 from gradekit.worker.wire import freeze, thaw, to_json
 
-LOAD_SECONDS = 1.5
 _CHANNEL_FD, _LAST_WORDS_FD = 30, 31
 _exit = os._exit
 

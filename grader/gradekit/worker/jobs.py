@@ -13,8 +13,8 @@ from gradekit.errors import Refusal
 from gradekit.intake.source import Source
 from gradekit.program.repair import Problem
 from gradekit.program.survey import Survey
-from gradekit.worker.calls import Answer, Raised, read_answer
-from gradekit.worker.channel import ANSWER, CALL, DONE, LOADED, LOADING, RETURN
+from gradekit.worker.calls import Answer, Raised, out_of_time, read_answer
+from gradekit.worker.channel import ANSWER, CALL, DONE, LOAD_SECONDS, LOADED, LOADING, RETURN
 from gradekit.worker.pool import Ending, Gone, Spawner, Worker
 from gradekit.worker.wire import freeze, thaw
 
@@ -50,6 +50,12 @@ class _Progress:
 class Jobs:
     def __init__(self, spawner: Spawner, plan: Plan, limits: Limits) -> None:
         self._spawner, self._plan, self._limits = spawner, plan, limits
+
+    def guards(self) -> list[str]:
+        """The guards that hold a worker on this machine."""
+        worker = Worker(self._spawner, {}, 1, self._limits.memory_mb)
+        worker.end()
+        return worker.guards
 
     def read(self, source: Source) -> Submission:
         """Even parsing happens in a worker, since a file can be made to exhaust the parser."""
@@ -104,7 +110,7 @@ class Jobs:
                 progress.answers.append(Answer([_stopped(reason, ending, seconds, submission.source)]))
                 break
             index, suspect = progress.loading
-            message = _stopped(reason, ending, None, submission.source).message
+            message = _stopped(reason, ending, LOAD_SECONDS, submission.source).message
             submission.fatal[index] = Problem(suspect.place, suspect.line, f"it {message}", suspect.names)
         return Attempt(progress.answers, [*submission.fatal.values(), *(progress.problems or ())])
 
@@ -148,12 +154,11 @@ def _problem(place: str, line: int, message: str, names: Sequence[str]) -> Probl
     return Problem(str(place), int(line), str(message), tuple(map(str, names)))
 
 
-def _stopped(reason: str, ending: Ending, seconds: float | None, source: Source) -> Raised:
+def _stopped(reason: str, ending: Ending, seconds: float, source: Source) -> Raised:
     if reason:
         message = reason
     elif ending.code in (-signal.SIGPROF, -signal.SIGXCPU, -signal.SIGKILL):
-        limit = f"the check's limit of {seconds:g} s" if seconds else "its limit"
-        message = f"ran out of time: it used {limit} of CPU. Is there a loop that never ends?"
+        message = out_of_time(seconds)
     elif ending.code < 0:
         message = f"crashed Python itself: {(signal.strsignal(-ending.code) or 'signal').lower()}"
     elif "MemoryError" in ending.last_words:

@@ -92,7 +92,7 @@ class Performer:
             return self._encoder.encode(opaque("a value that contains itself, or is nested too deeply"))
 
     def _raised(self, error: BaseException) -> Any:
-        if isinstance(error, KeyboardInterrupt) and not error.args and self._loaded.interactive:
+        if isinstance(error, KeyboardInterrupt) and self._loaded.interactive:
             raise error
         self.error = error
         frames = [

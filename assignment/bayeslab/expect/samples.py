@@ -1,0 +1,133 @@
+"""Random results, judged by how often simple events happen in them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from bayeslab.expect.tables import aligned_distribution
+from gradekit.judging.chance import Counts, Frequencies
+from gradekit.judging.expect import Mismatch, differs, numbers
+from gradekit.judging.show import show
+from gradekit.worker.calls import Raised
+
+
+@dataclass(frozen=True)
+class Assignments(Frequencies):
+    """Independent draws of full assignments, one to a call.
+
+    The events are each joint value of each group of variables, and then, for each variable, agreement
+    within pairs of draws: first neighbours, then draws that are half of the run apart.
+    """
+
+    size: Mapping[str, int]
+    groups: Sequence[Sequence[str]]
+
+    def columns(self, results: Sequence[Any]) -> dict[str, Any]:
+        for result in results:
+            self._check_keys(result)
+            if not all(isinstance(value, int) for value in result.values()):
+                raise differs("an assignment whose values are integers", result)
+        return {name: np.array([result[name] for result in results], dtype=np.int64) for name in self.size}
+
+    def _check_keys(self, result: Any) -> None:
+        if not isinstance(result, dict) or result.keys() != self.size.keys():
+            raise differs(f"a dict with the keys {show(set(self.size))}", set(result) if isinstance(result, dict) else result)
+
+    def count(self, results: Sequence[Any]) -> Counts:
+        columns = self.columns(results)
+        for name, column in columns.items():
+            if (outside := column[(column < 0) | (column >= self.size[name])]).size:
+                reason = f"expected values of {name} from 0 to {self.size[name] - 1}\nreturned {outside[0]}"
+                raise Mismatch(reason, signature="out of range")
+        counts = []
+        for group in self.groups:
+            shape = [self.size[name] for name in group]
+            cells = np.ravel_multi_index([columns[name] for name in group], shape)
+            counts.append(np.bincount(cells, minlength=np.prod(shape)))
+        draws = np.array(list(columns.values()))
+        half = draws.shape[1] // 2
+        counts.append((draws[:, 0 : 2 * half : 2] == draws[:, 1::2]).sum(axis=1))
+        counts.append((draws[:, :half] == draws[:, half : 2 * half]).sum(axis=1))
+        return np.concatenate(counts)
+
+    def event(self, index: int) -> tuple[str, str]:
+        for group in self.groups:
+            shape = [self.size[name] for name in group]
+            if index < np.prod(shape):
+                values = np.unravel_index(index, shape)
+                return ", ".join(f"{n}={v}" for n, v in zip(group, values, strict=True)) + " came up", "draws"
+            index -= int(np.prod(shape))
+        far, position = divmod(index, len(self.size))
+        pairs = "pairs of draws " + ("half of the run apart" if far else "next to each other")
+        return f"{list(self.size)[position]} had the same value", f"{pairs}, which should be independent"
+
+
+@dataclass(frozen=True)
+class Samples(Assignments):
+    """The same, as an array of `length` draws for each variable from each call."""
+
+    length: int
+
+    def columns(self, results: Sequence[Any]) -> dict[str, Any]:
+        parts: dict[str, list[Any]] = {name: [] for name in self.size}
+        for result in results:
+            self._check_keys(result)
+            for name, part in parts.items():
+                array = numbers(result[name])
+                if array is None or array.shape != (self.length,):
+                    raise differs(f"for {name} an array of shape ({self.length},)", result[name])
+                if array.dtype.kind == "f":
+                    raise Mismatch(f"expected integers for {name}\nreturned floats, which cannot index a table")
+                part.append(array)
+        return {name: np.concatenate(part).astype(np.int64) for name, part in parts.items()}
+
+
+@dataclass(frozen=True)
+class FewDraws(Frequencies):
+    """Rejection from so few draws that often none is kept.
+
+    The events are a ValueError, a table with all its weight on one value, and each value getting any weight.
+    """
+
+    variables: Sequence[str]
+    shape: tuple[int, ...]
+    draws: int
+
+    def tolerates(self, raised: Raised) -> bool:
+        return "ValueError" in raised.bases
+
+    def count(self, results: Sequence[Any]) -> Counts:
+        kept = [result for result in results if not isinstance(result, Raised)]
+        tables = np.reshape([aligned_distribution(t, self.variables, self.shape) for t in kept], (-1, np.prod(self.shape)))
+        scaled = np.arange(1, self.draws + 1)[:, None, None] * tables
+        if not (whole := (abs(scaled - scaled.round()) < 1e-5).all(axis=2).any(axis=0)).all():
+            odd = show(tables[whole.argmin()].tolist())
+            raise Mismatch(f"returned {odd}, which no count of at most {self.draws} kept draws gives", signature="no count")
+        seen = tables > 1e-5
+        return np.array([len(results) - len(kept), (seen.sum(axis=1) == 1).sum(), *seen.sum(axis=0)])
+
+    def event(self, index: int) -> tuple[str, str]:
+        if index < 2:
+            return ("no draw was kept (ValueError)", "all kept draws agreed")[index], "calls"
+        values = np.unravel_index(index - 2, self.shape)
+        return ", ".join(f"{n}={v}" for n, v in zip(self.variables, values, strict=True)) + " had a share", "calls"
+
+
+@dataclass(frozen=True)
+class Variety(Frequencies):
+    """A short chain on one variable of many values, which shows how many states were counted."""
+
+    variable: str
+    size: int
+    few: int
+    most: int
+
+    def count(self, results: Sequence[Any]) -> Counts:
+        visited = np.array([np.count_nonzero(aligned_distribution(t, [self.variable], (self.size,))) for t in results])
+        return np.array([(visited <= self.few).sum(), (visited > self.most).sum()])
+
+    def event(self, index: int) -> tuple[str, str]:
+        amount = (f"at most {self.few}", f"more than {self.most}")[index]
+        return f"{amount} different values of {self.variable} were visited", "calls"

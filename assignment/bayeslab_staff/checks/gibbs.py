@@ -1,0 +1,207 @@
+"""Part 4: Gibbs sampling."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bayeslab import BayesNet, Table
+from bayeslab.examples import alarm, locked_pair, medical, telephone
+from bayeslab_staff import power, tolerances
+from bayeslab_staff.checks.exact import FAINT, PICNIC, exact_inference
+from bayeslab_staff.exact import Model
+from bayeslab_staff.networks import COLLIDERS, DIAMOND, SHAPES, Networks, Shape, chain
+from bayeslab_staff.reference import answered, reference
+from gradekit.authoring.assignment import Case, Cases, Task
+from gradekit.judging.expect import Equal
+from gradekit.worker.calls import RNG
+
+markov_blanket = Task("markov_blanket", part=4)
+gibbs_conditional = Task("gibbs_conditional", part=4, uses=[markov_blanket, exact_inference])
+gibbs_sweep = Task("gibbs_sweep", part=4, uses=[gibbs_conditional])
+gibbs_inference = Task("gibbs_inference", part=4, uses=[gibbs_sweep])
+
+TASKS = [markov_blanket, gibbs_conditional, gibbs_sweep, gibbs_inference]
+
+# The second node has a parent, three children and a co-parent.
+HUB: Shape = ((), (0,), (1,), (1,), (), (1, 4))
+
+
+@markov_blanket.public()
+def blankets_in_the_examples(networks: Networks) -> Cases:
+    """The blanket of each variable in the examples"""
+    for net in (alarm, medical, telephone, PICNIC):
+        for name in net.variables:
+            yield answered(markov_blanket(net, name))
+
+
+@markov_blanket.hidden(weight=3)
+def blankets_in_any_graph(networks: Networks) -> Cases:
+    """Roots, leaves, isolated nodes, siblings and shared children"""
+    for shape in (*SHAPES, HUB, chain(6), [()], *(networks.shape(9, 1.4) for _ in range(5))):
+        net = networks.graph(shape)
+        for name in net.variables:
+            yield answered(markov_blanket(net, name))
+
+
+def _blanket_alone(net: BayesNet, name: str, assignment: dict[str, int]) -> dict[str, int]:
+    return {other: value for other, value in assignment.items() if other in reference.markov_blanket(net, name)}
+
+
+@gibbs_conditional.public(weight=2)
+def conditionals_in_the_examples(networks: Networks) -> Cases:
+    """Each variable of the examples, given everything or its blanket alone"""
+    yield answered(gibbs_conditional(telephone, "B", {"A": 1, "C": 1}))
+    yield answered(gibbs_conditional(FAINT, "A", {"A": 0, "B": 1}))
+    for net in (alarm, medical, PICNIC):
+        for name in net.variables:
+            assignment = networks.possible(net)
+            yield answered(gibbs_conditional(net, name, assignment))
+            yield answered(gibbs_conditional(net, name, _blanket_alone(net, name, networks.possible(net))))
+
+
+@gibbs_conditional.hidden(weight=4, seconds=2)
+def conditionals_in_any_network(networks: Networks) -> Cases:
+    """Several children, co-parents, mixed sizes, zeros and tiny weights"""
+    for net in (*networks.assorted(), networks.on(HUB), networks.on([(), *[(0,)] * 5], [3, *[2] * 5])):
+        for name in net.variables:
+            yield answered(gibbs_conditional(net, name, networks.possible(net)))
+    for chance in (1e-9, 1e-30):
+        net, evidence = networks.with_rare_signs(DIAMOND, chance)
+        for name in net.variables:
+            yield answered(gibbs_conditional(net, name, networks.possible(net) | evidence))
+
+
+@gibbs_conditional.hidden(weight=2, seconds=2)
+def conditionals_from_the_blanket(networks: Networks) -> Cases:
+    """The blanket alone is enough, and the variable's own value plays no part"""
+    for shape in (*SHAPES, HUB, chain(5)):
+        net = networks.on(shape, zeros=0.2)
+        for name in net.variables:
+            blanket = _blanket_alone(net, name, networks.possible(net))
+            yield answered(gibbs_conditional(net, name, blanket))
+            yield answered(gibbs_conditional(net, name, blanket | {name: networks.between(0, net.size[name] - 1)}))
+
+
+Sweep = tuple[BayesNet, dict[str, int], Sequence[str]]
+
+
+def _sweeps(net: BayesNet, start: dict[str, int], free: Sequence[str], calls: int) -> Case:
+    return gibbs_sweep(net, start, free, RNG, repeat=calls), tolerances.sweeps(net, start, free, calls)
+
+
+def _telling_sweep(networks: Networks, shape: Shape, free: Sequence[int]) -> Sweep:
+    """Of many networks, starts and orders, those under which wrong sweeps are easiest to tell."""
+
+    def make() -> Sweep:
+        names = networks.names(len(shape))
+        net = networks.on(shape, networks.sizes(len(shape), 150, 3), names=names)
+        return net, networks.possible(net), networks.some([names[node] for node in free])
+
+    def merit(sweep: Sweep) -> float:
+        net, start, order = sweep
+        return power.of_sweep(Model(net, {n: v for n, v in start.items() if n not in order}), start, order)
+
+    return networks.best_of(60, make, merit)
+
+
+def _locked(networks: Networks, length: int) -> BayesNet:
+    """A chain in which each variable fixes the next."""
+    return networks.on(chain(length), [3] * length, rows=lambda node, axes: networks.rng.permutation(np.eye(3)) if node else networks.rows(axes, floor=1))
+
+
+@gibbs_sweep.public(weight=2, seconds=3)
+def sweeps_on_the_examples(networks: Networks) -> Cases:
+    """Many sweeps from one state have the right distribution"""
+    yield gibbs_sweep(alarm, {"B": 0, "E": 1, "A": 1}, [], RNG), Equal({"B": 0, "E": 1, "A": 1})
+    yield _sweeps(locked_pair, {"A": 1, "B": 1}, ["A", "B"], 50)
+    yield _sweeps(telephone, {"A": 0, "B": 1, "C": 1}, ("B", "A"), 250)
+    yield _sweeps(PICNIC, {"Sky": 2, "Ants": 1, "Fun": 0, "Photos": 1}, ["Sky", "Ants", "Fun"], 250)
+
+
+@gibbs_sweep.hidden(weight=3, seconds=4)
+def sweeps_on_any_network(networks: Networks) -> Cases:
+    """Each update uses the right conditional, in the order given, and sees the updates before it"""
+    yield _sweeps(*_telling_sweep(networks, COLLIDERS[:5], [0, 1, 2]), 500)
+    yield _sweeps(*_telling_sweep(networks, DIAMOND, [0, 1, 3]), 500)
+    yield _sweeps(*_telling_sweep(networks, HUB, [1]), 600)
+
+
+@gibbs_sweep.hidden(weight=2, seconds=3)
+def sweeps_respect_zeros(networks: Networks) -> Cases:
+    """A sweep never enters an impossible state, and copes with tiny weights"""
+    net = _locked(networks, 5)
+    yield _sweeps(net, networks.possible(net), networks.some(net.variables), 250)
+    net = networks.on(((), (), (0, 1), ()), [5, 1, 3, 4], zeros=0.4)
+    yield _sweeps(net, networks.possible(net), net.variables, 150)
+    net, evidence = networks.with_rare_signs(chain(2), 1e-30, [4, 2])
+    yield _sweeps(net, networks.possible(net) | evidence, net.variables[:1], 200)
+
+
+def _run(net: BayesNet, query: Sequence[str], observed: Sequence[str], init: dict[str, int], sweeps: int) -> Case:
+    evidence = {name: init[name] for name in observed}
+    expectation = tolerances.gibbs_estimate(Model(net, evidence), query, init, sweeps)
+    return gibbs_inference(net, query, evidence, init, sweeps, RNG), expectation
+
+
+def _staircase(networks: Networks) -> Case:
+    """Two variables that differ by at most 1. The likeliest state is more than one sweep from the start."""
+    first, second = networks.names(2)
+    joint = np.array([[1, 2, 0], [2, 4, 5], [0, 5, 20]]) * networks.rng.uniform(0.9, 1.1, (3, 3))
+    rows, columns = networks.some(range(3)), networks.some(range(3))
+    joint = joint[rows][:, columns] / joint.sum()
+    net = BayesNet([Table(first, joint.sum(1)), Table(f"{second} | {first}", joint / joint.sum(1, keepdims=True))])
+    return _run(net, (second, first), [], {first: rows.index(0), second: columns.index(0)}, 500)
+
+
+def _short_runs(networks: Networks, calls: int) -> Case:
+    name, other = networks.names(2)
+    net = BayesNet([Table(name, np.full(60, 1 / 60)), Table(other, [0.5, 0.5])])
+    call = gibbs_inference(net, [name], {other: 0}, {name: 0, other: 0}, 20, RNG, repeat=calls)
+    return call, tolerances.variety(name, 60, 20, calls)
+
+
+@gibbs_inference.public(weight=2, seconds=3)
+def chains_on_the_examples(networks: Networks) -> Cases:
+    """Estimates are near the truth, and a locked chain stays where it starts"""
+    yield _run(locked_pair, ["A"], [], {"A": 1, "B": 1}, 10)
+    yield _run(FAINT, ["A"], ["B"], {"A": 0, "B": 1}, 400)
+    yield _run(PICNIC, ["Sky"], ["Photos", "Fun"], {"Sky": 2, "Ants": 1, "Fun": 0, "Photos": 0}, 600)
+    yield _staircase(networks)
+
+
+@gibbs_inference.hidden(weight=4, seconds=6)
+def chains_on_any_network(networks: Networks) -> Cases:
+    """Estimates converge, for one or two query variables, with and without evidence"""
+
+    def make() -> tuple[BayesNet, list[str], dict[str, int]]:
+        names = networks.names(5)
+        net = networks.on(((), (), (0, 1), (0, 2), (1,)), [3, 2, 2, 2, 3], names=names)
+        return net, names, networks.possible(net)
+
+    def merit(question: tuple[BayesNet, list[str], dict[str, int]]) -> float:
+        net, names, init = question
+        model = Model(net, {name: init[name] for name in names[3:]})
+        return power.of_evidence(model, names[:2]) * power.of_mixing(model, names[:3]) ** 2
+
+    net, names, init = networks.best_of(40, make, merit)
+    yield _run(net, [names[1], names[0]], names[3:], init, 800)
+    for _ in range(2):
+        net, init, free = _telling_sweep(networks, HUB, [1])
+        yield _run(net, free, [name for name in init if name not in free], init, 1200)
+        yield _staircase(networks)
+
+
+@gibbs_inference.hidden(weight=2, seconds=3)
+def chains_are_really_run(networks: Networks) -> Cases:
+    """A chain stays on its island, copes with unlikely evidence, and runs for as long as it is asked"""
+    net = _locked(networks, 3)
+    yield _run(net, net.variables[::-2], [], networks.possible(net), 15)
+    # Two islands of two values each: the chain mixes within its own and never crosses.
+    first, second, apart = networks.names(3)
+    islands = Table(f"{second} | {first}", lambda a, b: (a // 2 == b // 2) / 2, shape=(4, 4))
+    net = BayesNet([Table(first, networks.rows([4], floor=1)), islands, Table(apart, [0.5, 0.5])])
+    for name in (first, apart):
+        yield _run(net, [name], [], networks.possible(net), 150)
+    net, evidence = networks.with_rare_signs(chain(2), 1e-30, [3, 2])
+    yield _run(net, net.variables[:1], list(evidence), networks.possible(net) | evidence, 400)
+    yield _short_runs(networks, 20)

@@ -1,0 +1,73 @@
+"""Extra credit: exact inference where the joint cannot be formed."""
+
+import numpy as np
+
+from bayeslab import BayesNet, Table, describe
+from bayeslab.table import Array
+from bayeslab_staff.bif import read_bif
+from bayeslab_staff.checks.exact import joint
+from bayeslab_staff.networks import Networks, Shape, chain
+from bayeslab_staff.paths import NETWORKS
+from bayeslab_staff.reference import answered
+from gradekit.authoring.assignment import Cases, Task
+
+large_networks = Task("large_networks", part=7, function="exact_inference", uses=[joint])
+
+TASKS = [large_networks]
+
+
+# A gate with a short limit, so that the usual solution, which forms the joint, costs the grader little time.
+@large_networks.public(seconds=0.5, gate=True)
+def long_chain(networks: Networks) -> Cases:
+    """A chain of 70 variables"""
+    links = [Table(f"X{n + 1} | X{n}", [[0.99, 0.01], [0.02, 0.98]]) for n in range(1, 70)]
+    yield answered(large_networks(BayesNet([Table("X1", [0.5, 0.5]), *links]), ["X1"], {"X70": 1}))
+
+
+@large_networks.hidden(weight=2, seconds=5)
+def wide_and_deep(networks: Networks) -> Cases:
+    """Large networks, in some of which the order of elimination matters"""
+    # Summing a hub out before its 60 spokes would need a table of 2^60 entries.
+    spokes: Shape = [(), *[(0,)] * 60, *((1 + spoke,) for spoke in range(60))]
+    # The same from below: each of 40 causes shares an observed effect with the last one.
+    shared_cause: Shape = [*[()] * 41, *((cause, 40) for cause in range(40))]
+    ladder: Shape = [(), (0,), *((node - 2, node - 1) if node % 2 else (node - 2,) for node in range(2, 80))]
+    for shape, observed in ((spokes, 60), (shared_cause, 40), (ladder, 2)):
+        names = networks.names(len(shape))
+        net = networks.on(shape, [networks.between(2, 3) for _ in shape], names=names)
+        values = networks.possible(net)
+        query = [names[-observed - 2], names[2]]
+        yield answered(large_networks(net, query, {name: values[name] for name in names[-observed:]}))
+    for path in sorted(NETWORKS.glob("*")):
+        if path.name.lower().endswith((".bif", ".bif.gz")):
+            net = _with_plain_names(read_bif(path))
+            yield answered(large_networks(net, *networks.question(net, 1, 3)))
+
+
+@large_networks.hidden(weight=2, seconds=5)
+def hundreds_of_observations(networks: Networks) -> Cases:
+    """Evidence too unlikely for a float, and impossible evidence far from the query"""
+    # 200 strong signs point one way and 200 the other, so neither may be rounded away before both are in.
+    cause, *signs = networks.names(401)
+    tables = [Table(f"{sign} | {cause}", [[0.999, 0.001], [0.001, 0.999]]) for sign in sorted(signs)]
+    net = BayesNet([Table(cause, networks.rows([2], floor=0.3)), *tables])
+    yield answered(large_networks(net, [cause], {sign: n // 200 for n, sign in enumerate(sorted(signs))}))
+
+    # A hidden chain with a rare sign at each step. The last sign never has the value 2.
+    def rows(node: int, axes: list[int]) -> Array:
+        if node < 100:
+            return networks.rows(axes, floor=0.002)
+        rare = networks.rows(axes)[..., 0] * 1e-5
+        return np.stack([rare, 1 - rare, 0 * rare], axis=-1)
+
+    names = networks.names(200)
+    net = networks.on([*chain(100), *((step,) for step in range(100))], [2] * 100 + [3] * 100, rows=rows, names=names)
+    evidence = dict.fromkeys(names[100:], 0)
+    yield answered(large_networks(net, [names[60], names[3]], evidence))
+    yield answered(large_networks(net, [names[0]], {names[98]: 1, names[-1]: 2}))
+
+
+def _with_plain_names(net: BayesNet) -> BayesNet:
+    """The handout promises names that are identifiers, which einops needs."""
+    plain = {n: n if n.isidentifier() and n == n.strip("_") else f"node{i}" for i, n in enumerate(net.variables)}
+    return BayesNet(Table(describe([plain[n]], map(plain.__getitem__, net.parents[n])), net.cpt[n]) for n in plain)

@@ -1,0 +1,64 @@
+"""Part 6: networks that defeat one sampler. They are judged exactly, with no sampling."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from bayeslab.expect.networks import Design
+from bayeslab_staff.exact import Model
+from bayeslab_staff.networks import Networks
+from gradekit.authoring.assignment import Cases, Task
+from gradekit.judging.expect import Mismatch
+
+hard_for_rejection = Task("hard_for_rejection", part=6)
+hard_for_gibbs = Task("hard_for_gibbs", part=6)
+
+TASKS = [hard_for_rejection, hard_for_gibbs]
+
+SWEEPS = 100
+
+
+@dataclass(frozen=True)
+class Contrast(Design):
+    """A design whose P(evidence) and Gibbs error lie in these ranges."""
+
+    evidence_range: tuple[float, float]
+    error_range: tuple[float, float]
+
+    def compare(self, value: Any) -> None:
+        net, query, evidence = self.parts(value)
+        model = Model(net, evidence)
+        if not (chance := float(model.weights.sum())) > 0:
+            raise Mismatch("the evidence is impossible, so there is nothing for either sampler to estimate")
+        _require("P(evidence)", chance, *self.evidence_range)
+        _require(f"the Gibbs error over {SWEEPS} sweeps", model.gibbs_error(query, SWEEPS), *self.error_range)
+
+
+def _require(what: str, value: float, low: float, high: float) -> None:
+    if not low * (1 - 1e-4) <= value <= high * (1 + 1e-4):
+        wanted = f"at least {low:g}" if value < low else f"at most {high:g}"
+        raise Mismatch(f"{what} is {value:.4g}, and it has to be {wanted}", signature=what)
+
+
+# Judging a design takes the joint and the sweep kernel, which are answers, so the public check sees only form.
+@hard_for_rejection.public()
+def rejection_design_is_well_formed(networks: Networks) -> Cases:
+    """The design is a network, a query and evidence that fit together"""
+    yield hard_for_rejection(), Design()
+
+
+@hard_for_rejection.hidden(weight=7)
+def rejection_fails(networks: Networks) -> Cases:
+    """Rejection keeps almost nothing, and Gibbs does well"""
+    yield hard_for_rejection(), Contrast(evidence_range=(0, 0.001), error_range=(0, 0.02))
+
+
+@hard_for_gibbs.public()
+def gibbs_design_is_well_formed(networks: Networks) -> Cases:
+    """The design is a network, a query and evidence that fit together"""
+    yield hard_for_gibbs(), Design()
+
+
+@hard_for_gibbs.hidden(weight=7)
+def gibbs_fails(networks: Networks) -> Cases:
+    """Gibbs is far off, and rejection keeps plenty"""
+    yield hard_for_gibbs(), Contrast(evidence_range=(0.05, 1), error_range=(0.1, 1))

@@ -1,0 +1,146 @@
+"""Part 3: forward and rejection sampling."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from bayeslab import BayesNet, Table
+from bayeslab.adapter import reading, requiring, script
+from bayeslab.examples import alarm, locked_pair, medical, telephone
+from bayeslab_staff import power, tolerances
+from bayeslab_staff.checks.exact import FAINT, PICNIC
+from bayeslab_staff.checks.tables import condition
+from bayeslab_staff.exact import Model
+from bayeslab_staff.networks import COLLIDERS, DIAMOND, THREE_PARENTS, Networks, Shape, chain
+from bayeslab_staff.reference import answered
+from gradekit.authoring.assignment import Case, Cases, Task
+from gradekit.worker.calls import RNG
+
+forward_sample = Task("forward_sample", part=3, uses=[condition])
+rejection_sampling = Task("rejection_sampling", part=3)
+rejection_inference = Task("rejection_inference", part=3, uses=[forward_sample, rejection_sampling])
+
+TASKS = [forward_sample, rejection_sampling, rejection_inference]
+
+
+def _samples(net: BayesNet, length: int, calls: int = 1) -> Case:
+    return forward_sample(net, length, RNG, repeat=calls), tolerances.forward_samples(net, length, calls)
+
+
+@forward_sample.public(weight=2, seconds=3)
+def samples_of_the_examples(networks: Networks) -> Cases:
+    """Samples follow the joint, and each call gives new ones"""
+    yield _samples(alarm, 400)
+    yield _samples(PICNIC, 1000)
+    yield _samples(telephone, 1, calls=120)
+
+
+@forward_sample.hidden(weight=3, seconds=4)
+def samples_of_any_network(networks: Networks) -> Cases:
+    """Networks with mixed sizes, zeros and unsorted parents"""
+    yield _samples(networks.on(((), (), (0, 1)), [3, 3, 3], zeros=0.4), 1000)
+    yield _samples(networks.on(THREE_PARENTS, [2, 2, 2, 4, 2], zeros=0.25), 1000)
+    yield _samples(networks.on(COLLIDERS, [5, 2, 3, 2, 2, 1], zeros=0.2), 700)
+    yield _samples(networks.on(chain(8), [3] * 8, zeros=0.5), 150)
+    yield _samples(networks.on([()], [4]), 6000)
+
+
+@forward_sample.hidden(weight=2, seconds=2)
+def draws_are_independent(networks: Networks) -> Cases:
+    """Draws are independent of each other, within a call and between calls"""
+    for length, calls in ((1, 200), (2, 200), (601, 1)):
+        net = networks.on(((), ()), [2, 3], rows=lambda _, axes: networks.rows(axes, floor=2))
+        yield _samples(net, length, calls)
+
+
+def _scripted(samples: Sequence[Any], query: Any, evidence: Any) -> Case:
+    return answered(rejection_sampling(script(samples), query, evidence, len(samples)))
+
+
+@rejection_sampling.public(weight=2)
+def scripted_programs(networks: Networks) -> Cases:
+    """Programs whose samples are known, of which some, all or none are kept"""
+    rolls = [2, 5, 6, 1, 2, 4]
+    for kept in ((2, 4, 6), (1, 2, 4, 5, 6), (3,), (4,)):
+        yield _scripted(rolls, reading(), requiring(None, *kept))
+    days = [{"sky": "sun", "rain": 0}, {"sky": "fog", "rain": 1}, {"sky": "fog", "rain": 0}, {"sky": "sun", "rain": 0}]
+    yield _scripted(days, reading("sky"), requiring("rain", 0))
+    yield _scripted(days, reading("rain"), requiring("sky", "fog"))
+    yield _scripted(days, reading("sky", "rain"), requiring("rain", 0, 1))
+
+
+@rejection_sampling.hidden(weight=3)
+def any_program(networks: Networks) -> Cases:
+    """Samples and query values of any kind"""
+    for length in (1, 2, 7, 30, 1201):
+        numbers = [networks.between(0, 4) for _ in range(length - 1)]
+        for kept in ((0, 3, 9), (0, 1, 2, 3, 4, 9), (8,)):
+            yield _scripted([*numbers, 9], reading(), requiring(None, *kept))  # the last draw counts too
+    for values in (["a", "bc", ""], [None, 0.5, -1], [False, True], [(0, 1), (1, 0), ()]):
+        pairs = [(networks.some(values)[0], networks.between(0, 1)) for _ in range(20)]
+        yield _scripted(pairs, reading(0), reading(1))
+        yield _scripted([{"x": x, "y": y} for x, y in pairs], reading("y", "x"), requiring("y", 0))
+
+
+def _estimate(net: BayesNet, query: Sequence[str], evidence: dict[str, int], draws: int) -> Case:
+    expectation = tolerances.rejection_estimate(Model(net, evidence), query, draws)
+    return rejection_inference(net, query, evidence, draws, RNG), expectation
+
+
+def _few(net: BayesNet, query: Sequence[str], evidence: dict[str, int], draws: int, calls: int) -> Case:
+    expectation = tolerances.few_draws(Model(net, evidence), query, draws, calls)
+    return rejection_inference(net, query, evidence, draws, RNG, repeat=calls), expectation
+
+
+def _nothing(net: BayesNet, query: Sequence[str], evidence: dict[str, int]) -> Case:
+    return rejection_inference(net, query, evidence, 50, RNG), tolerances.nothing_kept(Model(net, evidence), 50)
+
+
+def _telling(networks: Networks, shape: Shape, queried: int, observed: int) -> tuple[BayesNet, Sequence[str], dict[str, int]]:
+    """A question whose evidence is often met, and of which every piece changes the answer."""
+
+    def make() -> tuple[BayesNet, Sequence[str], dict[str, int]]:
+        net = networks.on(shape, networks.sizes(len(shape), 80, 3), zeros=0.2)
+        return net, *networks.question(net, queried, observed)
+
+    def merit(question: tuple[BayesNet, Sequence[str], dict[str, int]]) -> tuple[bool, float]:
+        model = Model(question[0], question[2])
+        return 0.15 < model.weights.sum() < 0.6, power.of_evidence(model, question[1]) ** 2 * model.weights.sum()
+
+    return networks.best_of(80, make, merit)
+
+
+@rejection_inference.public(weight=2, seconds=3)
+def estimates_on_the_examples(networks: Networks) -> Cases:
+    """Estimates are near the truth, and with no draw kept there is none"""
+    yield _estimate(telephone, ["A"], {"B": 0, "C": 1}, 800)
+    yield _estimate(PICNIC, ("Photos", "Sky"), {"Fun": 1}, 600)
+    yield _estimate(medical, ["H"], {}, 300)
+    yield _few(locked_pair, ["A"], {"B": 0}, 1, 80)
+    yield _nothing(alarm, ["B"], {"A": 0, "E": 1})
+    yield _nothing(FAINT, ["A"], {"B": 1})
+
+
+@rejection_inference.hidden(weight=3, seconds=4)
+def estimates_on_any_network(networks: Networks) -> Cases:
+    """One or two query variables, with no evidence or with several pieces"""
+    yield _estimate(*_telling(networks, DIAMOND[:4], 1, 2), 1200)
+    yield _estimate(*_telling(networks, THREE_PARENTS[:4], 2, 1), 1000)
+    net = networks.on(chain(2), [3, 3], zeros=0.4)
+    yield _estimate(net, net.variables[::-1], {}, 800)
+    # Each observation alone rules out one value of the query, and the last value is ruled out from the start.
+    cause, *signs = networks.names(4)
+    tables = [Table(f"{s} | {cause}", lambda c, v, n=n: (c == n) != (v == n % 2), (5, 2)) for n, s in enumerate(signs)]
+    net = BayesNet([Table(cause, [0.2, 0.2, 0.2, 0.4, 0]), *tables])
+    yield _estimate(net, [cause], {sign: n % 2 for n, sign in enumerate(signs)}, 200)
+
+
+@rejection_inference.hidden(weight=2, seconds=3)
+def draws_are_really_made(networks: Networks) -> Cases:
+    """A few draws vary as they should, and unlikely evidence keeps none"""
+    net = networks.on(chain(2), [3, 2], rows=lambda _, axes: networks.rows(axes, floor=1))
+    cause, sign = net.variables
+    yield _few(net, [cause], {sign: 0}, 1, 250)
+    yield _few(net, [cause], {sign: 1}, 3, 150)
+    for chance in (1e-30, 0):
+        net, evidence = networks.with_rare_signs(chain(3), chance)
+        yield _nothing(net, net.variables[:1], evidence)

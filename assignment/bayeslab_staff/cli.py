@@ -1,0 +1,48 @@
+"""The `bayeslab` command."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from bayeslab_staff import paths
+from gradekit.cli import PATH, commands
+
+if TYPE_CHECKING:
+    from gradekit.authoring.assignment import Assignment
+
+
+def _assignment() -> "Assignment":
+    from bayeslab_staff.assignment import ASSIGNMENT
+
+    return ASSIGNMENT
+
+
+main = commands(_assignment)
+
+
+@main.command()
+@click.option("--out", type=PATH, default=paths.ROOT, help="The root of the checkout to write into.")
+def starter(out: Path) -> None:
+    """Regenerate the starter, the stored public checks and the example class."""
+    from bayeslab_staff.generated import generated_files
+    from gradekit.files import write_atomically
+    from gradekit.judging.grader import Grader
+
+    with Grader(_assignment()) as grader:
+        for path, text in generated_files(grader).items():
+            write_atomically(out / path, text)
+            click.echo(f"Wrote {path}")
+
+
+@main.command()
+@click.option("--seeds", type=click.IntRange(1), default=20, show_default=True, help="Course seeds to try.")
+@click.option(
+    "--only", type=click.Choice(["mistakes", "power", "chance", "mutants"]), multiple=True, help="Sections to run."
+)
+def audit(seeds: int, only: tuple[str, ...]) -> None:
+    """Measure the grader's error rates."""
+    from bayeslab_staff.audit.report import run_audit
+
+    if not run_audit(seeds, only):
+        raise click.ClickException("the audit found faults: see the lines marked FAULT")

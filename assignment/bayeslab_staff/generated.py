@@ -1,0 +1,20 @@
+"""The files of the checkout that `make starter` writes."""
+
+from bayeslab_staff import handout
+from bayeslab_staff.assignment import ASSIGNMENT
+from gradekit.authoring.markers import unmarked_source
+from gradekit.bundles.contents import public_checks, starter
+from gradekit.judging.grader import Grader
+
+
+def generated_files(grader: Grader) -> dict[str, str]:
+    """Each file's text, by its path from the root of the checkout."""
+    course = ASSIGNMENT.course()
+    return {
+        "starter/submission.py": starter(ASSIGNMENT),
+        "starter/submission.ipynb": handout.notebook(course),
+        "assignment/bayeslab/public_checks.json": public_checks(grader),
+        "examples/class/starter/submission.py": starter(ASSIGNMENT),
+        "examples/class/reference/submission.py": unmarked_source(grader.plan.solution),
+        "examples/class/notebook/submission.ipynb": handout.notebook(course, solved=True),
+    }

@@ -1,0 +1,132 @@
+"""The hidden networks, tables and queries. All of them come from the generator that a check is given."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from bayeslab import BayesNet, Table, describe
+from bayeslab.table import Array
+
+T = TypeVar("T")
+Shape = Sequence[Sequence[int]]  # for each node, the positions of its parents
+
+# Few enough that different networks share them, and chosen so that their order and first letters mislead.
+_NAMES = ("Rain", "rain", "Road", "x2", "x10", "x1", "Wind", "W", "Fog", "age", "Zinc", "Bus", "B", "late")
+
+# A collider with a descendant, a second one that shares a parent, and an isolated node.
+COLLIDERS: Shape = ((), (), (0, 1), (2,), (1, 2), ())
+THREE_PARENTS: Shape = ((), (0,), (), (0, 1, 2), (3,))
+DIAMOND: Shape = ((), (0,), (0,), (1, 2), (0, 3))
+TWO_PIECES: Shape = ((), (0,), (1,), (), (3,))
+SHAPES = (COLLIDERS, THREE_PARENTS, DIAMOND, TWO_PIECES)
+
+
+def chain(length: int) -> Shape:
+    return [(), *((position,) for position in range(length - 1))]
+
+
+class Networks:
+    def __init__(self, rng: np.random.Generator) -> None:
+        self.rng = rng
+
+    def between(self, low: int, high: int) -> int:
+        return int(self.rng.integers(low, high + 1))
+
+    def some(self, items: Sequence[T], count: int | None = None) -> list[T]:
+        """That many of the items (all, by default), in random order."""
+        return [items[index] for index in self.rng.permutation(len(items))[:count]]
+
+    def names(self, count: int) -> list[str]:
+        return self.some([*_NAMES, *(f"n{number}" for number in range(count - len(_NAMES)))], count)
+
+    def sizes(self, count: int, max_states: float = 200, largest: int = 4) -> list[int]:
+        """Mixed, with at least one above 2."""
+        sizes = [largest, *(self.between(2, largest) for _ in range(count - 1))]
+        while math.prod(sizes) > max_states and sum(sizes) > 2 * count + 1:
+            sizes[sizes.index(max(sizes))] -= 1
+        return self.some(sizes)
+
+    def rows(self, shape: Sequence[int], zeros: float = 0, floor: float = 0.02) -> Array:
+        """Distributions along the last axis, in thousandths, so that feedback can print them exactly."""
+        weights = self.rng.exponential(size=shape) ** 1.5
+        weights = weights / weights.sum(axis=-1, keepdims=True) + floor
+        weights *= (self.rng.random(shape) >= zeros) | (weights == weights.max(axis=-1, keepdims=True))
+        ends = np.round(1000 * weights.cumsum(axis=-1) / weights.sum(axis=-1, keepdims=True))
+        return np.asarray(np.diff(ends, prepend=0) / 1000)
+
+    def table(self, gen: Sequence[str], cond: Sequence[str], size: Mapping[str, int], zeros: float = 0) -> Table:
+        given, own = [size[name] for name in cond], [size[name] for name in gen]
+        p = self.rows([*given, math.prod(own)], zeros, floor=0.1 / math.prod(own))
+        return Table(describe(gen, cond), p.reshape(given + own))
+
+    def on(
+        self,
+        shape: Shape,
+        sizes: Sequence[int] | None = None,
+        zeros: float = 0,
+        rows: Callable[[int, list[int]], Array] | None = None,
+        names: Sequence[str] | None = None,
+    ) -> BayesNet:
+        """A network of this shape. `rows(position, table's shape)` may give tables in place of random ones."""
+        names, sizes = names or self.names(len(shape)), sizes or self.sizes(len(shape))
+        tables = []
+        for node, parents in enumerate(map(self.some, shape)):
+            axes = [sizes[position] for position in (*parents, node)]
+            p = rows(node, axes) if rows else self.rows(axes, zeros)
+            tables.append(Table(describe([names[node]], [names[parent] for parent in parents]), p))
+        return BayesNet(self.some(tables))
+
+    def graph(self, shape: Shape, names: Sequence[str] | None = None) -> BayesNet:
+        """With uniform tables, in which every variable is independent: only the arrows say anything."""
+        return self.on(shape, [2] * len(shape), rows=lambda _, axes: np.full(axes, 0.5), names=names)
+
+    def shape(self, count: int, density: float) -> Shape:
+        """Each node has about `density` parents, and at most three."""
+        return [self.some(range(node), min(self.rng.poisson(density), 3)) for node in range(count)]
+
+    def assorted(self) -> Iterator[BayesNet]:
+        """Small enough for the full joint, and between them awkward in every way that we know of."""
+        yield self.on([()], [3])
+        yield self.on(chain(2), [3, 2], zeros=0.3)
+        yield self.on(((), (), (0, 1)), [3, 3, 3])  # equal sizes, so that swapped axes raise no error
+        yield self.on(((), (0,), (0, 1), (1,)), [5, 1, 3, 2])
+        for shape in SHAPES:
+            yield self.on(shape, self.sizes(len(shape), 120), zeros=0.25 * (shape is not THREE_PARENTS))
+        yield self.on(chain(8), [2] * 8)
+        names = self.names(4)
+        for shape in (((), (), (), (0, 1, 2)), ((), (0,), (1,), (0, 2))):  # the same names, twice
+            yield self.on(shape, [2] * 4, names=names)
+
+    def with_rare_signs(self, shape: Shape, chance: float, sizes: Sequence[int] | None = None) -> tuple[BayesNet, dict[str, int]]:
+        """A network whose last node is 0 with about this chance, and that evidence."""
+
+        def rows(node: int, axes: list[int]) -> Array:
+            p = self.rows(axes)
+            if node == len(shape) - 1:
+                p[..., 1] += p[..., 0]
+                p[..., 0] *= chance
+                p[..., 1] -= p[..., 0]
+            return p
+
+        names = self.names(len(shape))
+        return self.on(shape, sizes, rows=rows, names=names), {names[-1]: 0}
+
+    def possible(self, net: BayesNet) -> dict[str, int]:
+        """A full assignment of positive probability, in shuffled order. Unlikely values are not rare in it."""
+        values: dict[str, int] = {}
+        for name in net.variables:
+            row = net.cpt[name][tuple(values[parent] for parent in net.parents[name])]
+            values[name] = self.some(np.flatnonzero(row).tolist())[0]
+        return {name: values[name] for name in self.some(net.variables)}
+
+    def question(self, net: BayesNet, queried: int, observed: int) -> tuple[Sequence[str], dict[str, int]]:
+        """A query, as a list or a tuple, and possible evidence on other variables."""
+        values = self.possible(net)
+        names = list(values)
+        query = names[:queried] if self.rng.random() < 0.5 else tuple(names[:queried])
+        return query, {name: values[name] for name in names[queried : queried + observed]}
+
+    def best_of(self, count: int, make: Callable[[], T], merit: Callable[[T], Any]) -> T:
+        return max((make() for _ in range(count)), key=merit)

@@ -1,0 +1,144 @@
+"""Statistical expectations, each derived from its share of the budget. docs/statistics.md has the proofs."""
+
+import math
+from collections.abc import Mapping, Sequence
+from itertools import combinations, permutations
+from typing import Any
+
+import numpy as np
+
+from bayeslab import BayesNet
+from bayeslab.expect.samples import Assignments, FewDraws, Samples, Variety
+from bayeslab.expect.tables import Estimate, NoTable
+from bayeslab.table import Array
+from bayeslab_staff.exact import Model
+from gradekit.authoring.assignment import Budgeted
+from gradekit.judging.chance import Bounds
+from gradekit.judging.expect import Expectation
+
+_MAX_JOINT_EVENTS = 300
+_TILTS = np.geomspace(0.02, 3, 14)
+
+
+def _draws(model: Model, law: Array, count: int, risk: float) -> tuple[Bounds, dict[str, int], list[Any]]:
+    """Bounds on `count` independent draws from this law: each variable, each pair, and all of them."""
+    size = model.net.size
+    groups: list[Any] = [(name,) for name in size] + list(combinations(model.free, 2))
+    if len(model.free) > 2 and law.size <= _MAX_JOINT_EVENTS:
+        groups.append(tuple(model.free))
+    laws = [
+        np.eye(size[group[0]])[model.held[group[0]]] if group[0] in model.held else model.marginal(law, group)
+        for group in groups
+    ]
+    laws = [p.ravel() / p.sum() for p in laws]  # so that a sure event has probability exactly 1
+    agreement = [float(p @ p) for p in laws[: len(size)]] * 2
+    trials = [count] * sum(p.size for p in laws) + [count // 2] * len(agreement)
+    return Bounds.at(risk, trials, np.concatenate([*laws, agreement])), dict(size), groups
+
+
+def forward_samples(net: BayesNet, length: int, calls: int) -> Budgeted:
+    model = Model(net, {})
+    return lambda risk: Samples(*_draws(model, model.posterior, length * calls, risk), length)
+
+
+def sweeps(net: BayesNet, start: Mapping[str, int], free: Sequence[str], calls: int) -> Budgeted:
+    model = Model(net, {name: value for name, value in start.items() if name not in free})
+    return lambda risk: Assignments(*_draws(model, model.sweep(model.point(start), free), calls, risk))
+
+
+def few_draws(model: Model, query: Sequence[str], draws: int, calls: int) -> Budgeted:
+    hits = model.marginal(model.weights, query)
+    rejected = max(1 - hits.sum(), 0) if model.held else 0
+    agreed = ((rejected + hits) ** draws - rejected**draws).sum()
+    p = np.clip([rejected**draws, agreed, *(1 - (1 - hits.ravel()) ** draws)], 0, 1)
+    return lambda risk: FewDraws(Bounds.at(risk, calls, p), list(query), hits.shape, draws)
+
+
+def nothing_kept(model: Model, draws: int) -> Budgeted:
+    chance = float(model.weights.sum())
+
+    def expectation(risk: float) -> Expectation:
+        if draws * chance > risk:
+            raise ValueError(f"{draws} draws may well hit evidence of probability {chance:g}")
+        return NoTable("ValueError", f"the evidence has probability {chance:.2g}, so no draw is kept")
+
+    return expectation
+
+
+def rejection_estimate(model: Model, query: Sequence[str], draws: int) -> Budgeted:
+    """Given k kept draws, an entry strays to a with probability at most exp(-k KL(a, p)), and k is binomial."""
+    p, kept = model.marginal(model.posterior, query), min(float(model.weights.sum()), 1)
+
+    def highest(p: Array, risk: float) -> Array:
+        # The divergence at which the bound, averaged over k, equals the risk.
+        needed = -math.log(1 + math.expm1(math.log(risk) / draws) / kept)
+        low, high = p.clip(1e-300, 1 - 1e-12), np.ones_like(p)
+        truth = low
+        for _ in range(30):
+            a = (low + high) / 2
+            enough = a * np.log(a / truth) + (1 - a) * np.log((1 - a + 1e-300) / (1 - truth)) >= needed
+            low, high = np.where(enough, low, a), np.where(enough, a, high)
+        return np.where(p > 0, high, 0)
+
+    def expectation(risk: float) -> Expectation:
+        share = risk / (2 * p.size + 1)  # the last share is for keeping nothing, which is no likelier
+        return Estimate(list(query), p, 1 - highest(1 - p / p.sum(), share), highest(p, share), risk)
+
+    return expectation
+
+
+def gibbs_estimate(model: Model, query: Sequence[str], init: Mapping[str, int], iterations: int) -> Budgeted:
+    """A Chernoff bound from operator norms, which holds for every permitted order, tally and burn-in."""
+    limit = model.reachable(init)
+    states = np.argwhere(limit > 0)
+    root = np.sqrt(limit[limit > 0])
+    p = model.marginal(limit, query)
+    cell = np.ravel_multi_index([states[:, model.free.index(name)] for name in query], p.shape)
+
+    # In the geometry of the limit, resampling a variable is an orthogonal projection.
+    updates = []
+    for axis in range(len(model.free)):
+        rest = np.delete(states, axis, 1)
+        together = (rest[:, None] == rest).all(axis=2)
+        updates.append(together * np.outer(root, root) / (together @ root**2))
+
+    def growth(hit: Any) -> Array:
+        """For each tilt t, the most that one sweep multiplies E exp(t * visits) by."""
+        tilted = np.exp(_TILTS[:, None, None] * hit)
+        norms = []
+        for order in permutations(updates):
+            each_sweep = each_update = np.eye(len(states))
+            for update in order:
+                each_sweep = each_sweep @ update
+                each_update = each_update @ update * tilted ** (1 / len(order))
+            for operator in (each_sweep * tilted, each_update):
+                norms.append(np.sqrt(np.linalg.eigvalsh(operator @ operator.mT)[:, -1]))
+        return np.asarray(np.max(norms, axis=0))
+
+    def highest(hit: Any, risk: float) -> float:
+        if not hit.any():
+            return 0
+        counted = iterations * 4 // 5 - 2
+        surprise = -math.log(risk) - math.log((limit * model.point(init)).sum()) / 2
+        return min(1, float(((np.log(growth(hit)) + (surprise + 2 * _TILTS) / counted) / _TILTS).min()))
+
+    def expectation(risk: float) -> Expectation:
+        share = risk / (2 * p.size)
+        low = np.reshape([1 - highest(cell != index, share) for index in range(p.size)], p.shape)
+        high = np.reshape([highest(cell == index, share) for index in range(p.size)], p.shape)
+        stuck = np.count_nonzero(limit) < np.count_nonzero(model.weights)
+        remark = "From this init, changing one variable at a time cannot reach every state." if stuck else ""
+        return Estimate(list(query), p, low, high, risk, remark)
+
+    return expectation
+
+
+def variety(name: str, size: int, iterations: int, calls: int) -> Budgeted:
+    """For one free variable that is uniform, so that the counted states are independent."""
+    few = iterations // 2 + 1
+    distinct = np.eye(size + 1)[0]  # the law of how many different values have come up
+    for _ in range(iterations * 4 // 5 - 1):
+        repeats = distinct * np.arange(size + 1) / size
+        distinct = repeats + np.roll(distinct - repeats, 1)
+    chance = distinct[: few + 1].sum()
+    return lambda risk: Variety(Bounds.at(risk, calls, [0, 0], [chance, 0]), name, size, few, iterations + 2)

@@ -1,0 +1,75 @@
+"""What runs inside autograder.zip, from its unpacked folder."""
+
+import json
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from gradekit.authoring.building import priced
+from gradekit.authoring.course import Course, read_course
+from gradekit.files import write_atomically
+from gradekit.intake.upload import MAX_FILES, files_at
+from gradekit.judging.judge import Judge
+from gradekit.reports.results import results_json
+from gradekit.scoring.grade import Grade
+from gradekit.scoring.late import LatePolicy, Penalty
+from gradekit.worker.pool import Spawner
+from gradekit.worker.wire import thaw
+
+
+def late_penalty(policy: LatePolicy, metadata_path: Path) -> Penalty:
+    """From the time of submission, never the clock, so that a regrade gives the same score."""
+    if not policy.percent_per_day:
+        return Penalty()
+    from dateutil.parser import isoparse
+
+    metadata = json.loads(metadata_path.read_bytes())
+    # A student's own deadline holds their extension. A group gets the latest among its members.
+    usual = metadata["assignment"]["due_date"]
+    deadlines = [(user.get("assignment") or {}).get("due_date") or usual for user in metadata.get("users") or [{}]]
+    return policy.penalty(isoparse(metadata["created_at"]), max(map(isoparse, deadlines)))
+
+
+@contextmanager
+def _judge(source: Path) -> Iterator[tuple[Judge, Course]]:
+    plan, lookalikes = thaw((source / "plan.json").read_text("utf-8"))
+    course = read_course(source / "course.toml", [task.id for task in plan.tasks])
+    spawner = Spawner(plan.modules, plan.adapter)
+    try:
+        yield Judge(priced(plan, course), course.limits, spawner, lambda task: lookalikes[task.id]), course
+    finally:
+        spawner.close()
+
+
+def grade(source: Path) -> str:
+    """Returns what went wrong in the grader, if anything did."""
+    root, penalty, fault = source.parent, Penalty(), ""
+
+    def write(grade: Grade) -> None:
+        text = results_json(replace(grade, fault=grade.fault or fault), penalty=penalty)
+        write_atomically(root / "results" / "results.json", text)
+
+    with _judge(source) as (judge, course):
+        try:
+            penalty = late_penalty(course.late, root / "submission_metadata.json")
+        except (OSError, ValueError, LookupError, TypeError, AttributeError):
+            fault = f"The late policy could not be applied.\n{traceback.format_exc()}"
+        write(final := judge.grade(list(islice(files_at(root / "submission"), MAX_FILES + 1)), write))
+    return final.fault or fault
+
+
+def rehearse(source: Path) -> str:
+    with _judge(source) as (judge, _):
+        print("Student code is confined by:", ", ".join(judge.jobs.guards()))
+        result = judge.grade_text(judge.plan.solution)
+    failed = [f"{check.number}: {check.output}" for check in result.checks if check.status != "passed"]
+    return result.fault or (f"The solution fails check {failed[0]}" if failed else "")
+
+
+if __name__ == "__main__":
+    commands: dict[str, Callable[[Path], str]] = {"grade": grade, "rehearse": rehearse}
+    sys.exit(commands[sys.argv[1]](Path.cwd()) or None)
