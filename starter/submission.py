@@ -4,13 +4,15 @@ Values are the integers 0..size-1. No function changes its arguments.
 """
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from functools import reduce
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from bayeslab import BayesNet, Table, describe, examples
+from bayeslab import BayesNet, Table, describe
 
 Assignment = dict[str, int]
 
@@ -109,6 +111,7 @@ def tracking_network(steps: int) -> BayesNet:
     >>> net.parents["H2"], net.size["H2"], net.size["E2"]
     (('H1',), 3, 4)
     """
+
     raise NotImplementedError
 
 

@@ -119,7 +119,9 @@ def _show_network(title: str, tables: Sequence[Any]) -> tuple[str, str]:
         return f"examples.{title}", graph
     if len(tables) > _TABLES_SHOWN or all(p.min() == p.max() for _, _, p in tables):
         return "net", graph
-    lines = [f"  Table({show(describe([name], parents))}, {show(p.tolist(), 8)})," for name, parents, p in tables]
+    lines = [
+        f"  Table({show(describe([name], parents))}, {show(p.tolist(), 8)})," for name, parents, p in tables
+    ]
     return "net", "\n".join([f"{graph}, with tables", *lines])
 
 

@@ -22,7 +22,9 @@ ASSIGNMENT = Assignment(
     name="bayeslab",
     config=paths.CONFIG,
     solution=paths.SOLUTION,
-    tasks=[task for part in (tables, exact, rejection, gibbs, independence, limits, large) for task in part.TASKS],
+    tasks=[
+        task for part in (tables, exact, rejection, gibbs, independence, limits, large) for task in part.TASKS
+    ],
     fixture=Networks,
     mistakes=mistakes,
     adapter="bayeslab.adapter",

@@ -12,7 +12,9 @@ from bayeslab.table import Array
 from gradekit.errors import UsageError
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/|\bproperty\s[^;]*;", re.DOTALL)
-_VARIABLE = re.compile(r"\bvariable\s+([^\s{]+)\s*\{\s*type\s+discrete\s*\[\s*(\d+)\s*\]\s*\{([^}]*)\}", re.IGNORECASE)
+_VARIABLE = re.compile(
+    r"\bvariable\s+([^\s{]+)\s*\{\s*type\s+discrete\s*\[\s*(\d+)\s*\]\s*\{([^}]*)\}", re.IGNORECASE
+)
 _PROBABILITY = re.compile(r"\bprobability\s*\(([^)]*)\)\s*\{([^}]*)\}", re.IGNORECASE)
 _ROUNDING = 0.02  # published files round their entries, so rows this close to 1 are renormalised
 
@@ -36,7 +38,9 @@ def _parse(text: str) -> BayesNet:
     for name, count, listed in _VARIABLE.findall(text):
         states[name] = [state.strip() for state in listed.split(",")] if "," in listed else listed.split()
         if len(set(states[name])) != int(count):
-            raise ValueError(f"{name} declares {count} states, but lists {len(set(states[name]))} different ones")
+            raise ValueError(
+                f"{name} declares {count} states, but lists {len(set(states[name]))} different ones"
+            )
     if not states:
         raise ValueError("no discrete variable is declared; is this a BIF file?")
     tables = []
@@ -45,7 +49,9 @@ def _parse(text: str) -> BayesNet:
         if unknown := [member for member in family if member not in states]:
             raise ValueError(f"{unknown[0]} is used in the table of {name}, but is not declared")
         try:
-            tables.append(Table(describe([name], parents), _rows(body, [states[p] for p in parents], len(states[name]))))
+            tables.append(
+                Table(describe([name], parents), _rows(body, [states[p] for p in parents], len(states[name])))
+            )
         except ValueError as error:
             raise ValueError(f"in the table of {name}: {error}") from None
     if missing := states.keys() - {table.gen_vars[0] for table in tables}:
@@ -59,10 +65,16 @@ def _rows(body: str, parent_states: list[list[str]], size: int) -> Array:
     for entry in filter(None, map(str.strip, body.split(";"))):
         if entry.startswith("("):
             given, _, listed = entry[1:].rpartition(")")
-            names = [name.strip() for name in given.split(",")] if "," in given or len(shape) == 1 else given.split()
+            names = (
+                [name.strip() for name in given.split(",")]
+                if "," in given or len(shape) == 1
+                else given.split()
+            )
             if len(names) != len(shape) or any(n not in s for n, s in zip(names, parent_states, strict=True)):
                 raise ValueError(f"({given}) does not name one state of each parent")
-            p[tuple(s.index(n) for n, s in zip(names, parent_states, strict=True))] = _numbers(_words(listed), size)
+            p[tuple(s.index(n) for n, s in zip(names, parent_states, strict=True))] = _numbers(
+                _words(listed), size
+            )
         elif (words := _words(entry))[0].lower() == "default":
             default = _numbers(words[1:], size)
         elif words[0].lower() == "table":  # the variable's own value changes slowest

@@ -38,7 +38,10 @@ def starter(out: Path) -> None:
 @main.command()
 @click.option("--seeds", type=click.IntRange(1), default=20, show_default=True, help="Course seeds to try.")
 @click.option(
-    "--only", type=click.Choice(["mistakes", "power", "chance", "mutants"]), multiple=True, help="Sections to run."
+    "--only",
+    type=click.Choice(["mistakes", "power", "chance", "mutants"]),
+    multiple=True,
+    help="Sections to run.",
 )
 def audit(seeds: int, only: tuple[str, ...]) -> None:
     """Measure the grader's error rates."""

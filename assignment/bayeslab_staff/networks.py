@@ -56,7 +56,9 @@ class Networks:
         ends = np.round(1000 * weights.cumsum(axis=-1) / weights.sum(axis=-1, keepdims=True))
         return np.asarray(np.diff(ends, prepend=0) / 1000)
 
-    def table(self, gen: Sequence[str], cond: Sequence[str], size: Mapping[str, int], zeros: float = 0) -> Table:
+    def table(
+        self, gen: Sequence[str], cond: Sequence[str], size: Mapping[str, int], zeros: float = 0
+    ) -> Table:
         given, own = [size[name] for name in cond], [size[name] for name in gen]
         p = self.rows([*given, math.prod(own)], zeros, floor=0.1 / math.prod(own))
         return Table(describe(gen, cond), p.reshape(given + own))
@@ -99,7 +101,9 @@ class Networks:
         for shape in (((), (), (), (0, 1, 2)), ((), (0,), (1,), (0, 2))):  # the same names, twice
             yield self.on(shape, [2] * 4, names=names)
 
-    def with_rare_signs(self, shape: Shape, chance: float, sizes: Sequence[int] | None = None) -> tuple[BayesNet, dict[str, int]]:
+    def with_rare_signs(
+        self, shape: Shape, chance: float, sizes: Sequence[int] | None = None
+    ) -> tuple[BayesNet, dict[str, int]]:
         """A network whose last node is 0 with about this chance, and that evidence."""
 
         def rows(node: int, axes: list[int]) -> Array:

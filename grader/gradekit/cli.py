@@ -39,7 +39,12 @@ def commands(assignment: Callable[[], "Assignment"]) -> click.Group:
     @click.option("--release", is_flag=True, help="Show hidden results in feedback.html.")
     @click.option("--jobs", type=click.IntRange(1), help="Submissions graded at once. Default: one per core.")
     def grade(
-        path: Path, out: Path, is_class: bool | None, adjustments: Path | None, release: bool, jobs: int | None
+        path: Path,
+        out: Path,
+        is_class: bool | None,
+        adjustments: Path | None,
+        release: bool,
+        jobs: int | None,
     ) -> None:
         """Grade one submission or a whole class."""
         from gradekit.batch.run import grade_class, grade_one

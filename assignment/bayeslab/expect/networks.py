@@ -39,7 +39,9 @@ class SameNetwork(Expectation):
             raise differs(f"the variables {show(set(expected.variables))}", set(returned.variables))
         for name in expected.variables:
             if returned.parents[name] != expected.parents[name]:
-                raise differs(f"{name} to have the parents {show(expected.parents[name])}", returned.parents[name])
+                raise differs(
+                    f"{name} to have the parents {show(expected.parents[name])}", returned.parents[name]
+                )
             if returned.size[name] != expected.size[name]:
                 raise differs(f"{name} to have {expected.size[name]} values", returned.size[name])
             if (wrong := ~close(returned.cpt[name], expected.cpt[name])).any():
@@ -59,6 +61,8 @@ class Design(Expectation):
         if not isinstance(value, (tuple, list)) or len(value) != 3:
             raise differs("a tuple (net, query, evidence)", value)
         net, query, evidence = net_in(value[0], MAX_VARIABLES), value[1], value[2]
+        if isinstance(title := value[0].fields[0], str) and title:
+            raise Mismatch("returned one of the networks in bayeslab.examples. Design one of your own.")
         if not isinstance(evidence, dict) or not all(
             name in net.size and isinstance(seen, int) and 0 <= seen < net.size[name]
             for name, seen in evidence.items()
@@ -67,8 +71,12 @@ class Design(Expectation):
         free = [name for name in net.variables if name not in evidence]
         names = list(query) if isinstance(query, (list, tuple)) else []
         if not names or not all(type(n) is str and n in free for n in names) or len(set(names)) < len(names):
-            raise differs(f"a query that is a list of different unobserved variables, from {show(free)}", query)
+            raise differs(
+                f"a query that is a list of different unobserved variables, from {show(free)}", query
+            )
         for what, variables, limit in (("unobserved", free, MAX_STATES), ("query", names, MAX_QUERY_STATES)):
             if (states := math.prod(net.size[name] for name in variables)) > limit:
-                raise Mismatch(f"the {what} variables have {states:,} joint values, and the limit is {limit:,}")
+                raise Mismatch(
+                    f"the {what} variables have {states:,} joint values, and the limit is {limit:,}"
+                )
         return net, names, {name: int(seen) for name, seen in evidence.items()}

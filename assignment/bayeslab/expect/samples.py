@@ -33,7 +33,10 @@ class Assignments(Frequencies):
 
     def _check_keys(self, result: Any) -> None:
         if not isinstance(result, dict) or result.keys() != self.size.keys():
-            raise differs(f"a dict with the keys {show(set(self.size))}", set(result) if isinstance(result, dict) else result)
+            raise differs(
+                f"a dict with the keys {show(set(self.size))}",
+                set(result) if isinstance(result, dict) else result,
+            )
 
     def count(self, results: Sequence[Any]) -> Counts:
         columns = self.columns(results)
@@ -79,7 +82,9 @@ class Samples(Assignments):
                 if array is None or array.shape != (self.length,):
                     raise differs(f"for {name} an array of shape ({self.length},)", result[name])
                 if array.dtype.kind == "f":
-                    raise Mismatch(f"expected integers for {name}\nreturned floats, which cannot index a table")
+                    raise Mismatch(
+                        f"expected integers for {name}\nreturned floats, which cannot index a table"
+                    )
                 part.append(array)
         return {name: np.concatenate(part).astype(np.int64) for name, part in parts.items()}
 
@@ -100,11 +105,16 @@ class FewDraws(Frequencies):
 
     def count(self, results: Sequence[Any]) -> Counts:
         kept = [result for result in results if not isinstance(result, Raised)]
-        tables = np.reshape([aligned_distribution(t, self.variables, self.shape) for t in kept], (-1, np.prod(self.shape)))
+        tables = np.reshape(
+            [aligned_distribution(t, self.variables, self.shape) for t in kept], (-1, np.prod(self.shape))
+        )
         scaled = np.arange(1, self.draws + 1)[:, None, None] * tables
         if not (whole := (abs(scaled - scaled.round()) < 1e-5).all(axis=2).any(axis=0)).all():
             odd = show(tables[whole.argmin()].tolist())
-            raise Mismatch(f"returned {odd}, which no count of at most {self.draws} kept draws gives", signature="no count")
+            raise Mismatch(
+                f"returned {odd}, which no count of at most {self.draws} kept draws gives",
+                signature="no count",
+            )
         seen = tables > 1e-5
         return np.array([len(results) - len(kept), (seen.sum(axis=1) == 1).sum(), *seen.sum(axis=0)])
 
@@ -112,7 +122,9 @@ class FewDraws(Frequencies):
         if index < 2:
             return ("no draw was kept (ValueError)", "all kept draws agreed")[index], "calls"
         values = np.unravel_index(index - 2, self.shape)
-        return ", ".join(f"{n}={v}" for n, v in zip(self.variables, values, strict=True)) + " had a share", "calls"
+        return ", ".join(
+            f"{n}={v}" for n, v in zip(self.variables, values, strict=True)
+        ) + " had a share", "calls"
 
 
 @dataclass(frozen=True)
@@ -125,7 +137,9 @@ class Variety(Frequencies):
     most: int
 
     def count(self, results: Sequence[Any]) -> Counts:
-        visited = np.array([np.count_nonzero(aligned_distribution(t, [self.variable], (self.size,))) for t in results])
+        visited = np.array(
+            [np.count_nonzero(aligned_distribution(t, [self.variable], (self.size,))) for t in results]
+        )
         return np.array([(visited <= self.few).sum(), (visited > self.most).sum()])
 
     def event(self, index: int) -> tuple[str, str]:

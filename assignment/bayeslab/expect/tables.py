@@ -33,7 +33,9 @@ def aligned(value: Any, variables: Sequence[str], shape: tuple[int, ...]) -> Arr
         raise differs(f"a ProbTable over {show(list(variables))}", value)
     names, p = table
     if set(names) != set(variables):
-        raise Mismatch(f"expected a table over {show(set(variables))}\nreturned a table over {show(set(names))}")
+        raise Mismatch(
+            f"expected a table over {show(set(variables))}\nreturned a table over {show(set(names))}"
+        )
     p = p.transpose([names.index(name) for name in variables])
     if p.shape != shape:
         wanted, got = (show(dict(zip(variables, sizes, strict=True))) for sizes in (shape, p.shape))
@@ -76,7 +78,9 @@ class SameTable(Expectation):
         returned = aligned(value, self.variables, expected.shape)
         if (wrong := ~close(returned, expected)).any():
             hint = "NaN usually comes from dividing 0 by 0." if np.isnan(returned).any() else ""
-            raise Mismatch(side_by_side(self.variables, wrong, {"expected": expected, "returned": returned}), hint)
+            raise Mismatch(
+                side_by_side(self.variables, wrong, {"expected": expected, "returned": returned}), hint
+            )
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,8 @@ def _changed(function: ast.FunctionDef, name: str, entry: dict[str, Any]) -> str
     swaps = entry.get("swap", [])
     for old, new in zip(swaps[::2], swaps[1::2], strict=True):
         if body.count(old) != 1:
-            raise UsageError(f"the mistake {function.name}.{name} swaps {old!r}, which must occur exactly once")
+            raise UsageError(
+                f"the mistake {function.name}.{name} swaps {old!r}, which must occur exactly once"
+            )
         body = body.replace(old, new)
     return "".join([*lines[:start], textwrap.indent(body, " " * function.body[0].col_offset), *lines[end:]])

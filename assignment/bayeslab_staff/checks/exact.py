@@ -93,7 +93,9 @@ def queries_on_any_network(networks: Networks) -> Cases:
         names = networks.names(len(shape))
         net = networks.on(shape, networks.sizes(len(shape), 100), names=names)
         root, far = names[0], names[3 if shape is COLLIDERS else -1]
-        yield answered(exact_inference(net, [root], {far: 0, names[1]: 1} if shape is COLLIDERS else {far: 0}))
+        yield answered(
+            exact_inference(net, [root], {far: 0, names[1]: 1} if shape is COLLIDERS else {far: 0})
+        )
         yield answered(exact_inference(net, [far], {root: 1}))
 
 

@@ -44,7 +44,9 @@ def blankets_in_any_graph(networks: Networks) -> Cases:
 
 
 def _blanket_alone(net: BayesNet, name: str, assignment: dict[str, int]) -> dict[str, int]:
-    return {other: value for other, value in assignment.items() if other in reference.markov_blanket(net, name)}
+    return {
+        other: value for other, value in assignment.items() if other in reference.markov_blanket(net, name)
+    }
 
 
 @gibbs_conditional.public(weight=2)
@@ -79,7 +81,9 @@ def conditionals_from_the_blanket(networks: Networks) -> Cases:
         for name in net.variables:
             blanket = _blanket_alone(net, name, networks.possible(net))
             yield answered(gibbs_conditional(net, name, blanket))
-            yield answered(gibbs_conditional(net, name, blanket | {name: networks.between(0, net.size[name] - 1)}))
+            yield answered(
+                gibbs_conditional(net, name, blanket | {name: networks.between(0, net.size[name] - 1)})
+            )
 
 
 Sweep = tuple[BayesNet, dict[str, int], Sequence[str]]
@@ -106,7 +110,11 @@ def _telling_sweep(networks: Networks, shape: Shape, free: Sequence[int]) -> Swe
 
 def _locked(networks: Networks, length: int) -> BayesNet:
     """A chain in which each variable fixes the next."""
-    return networks.on(chain(length), [3] * length, rows=lambda node, axes: networks.rng.permutation(np.eye(3)) if node else networks.rows(axes, floor=1))
+    return networks.on(
+        chain(length),
+        [3] * length,
+        rows=lambda node, axes: networks.rng.permutation(np.eye(3)) if node else networks.rows(axes, floor=1),
+    )
 
 
 @gibbs_sweep.public(weight=2, seconds=3)
@@ -137,7 +145,9 @@ def sweeps_respect_zeros(networks: Networks) -> Cases:
     yield _sweeps(net, networks.possible(net) | evidence, net.variables[:1], 200)
 
 
-def _run(net: BayesNet, query: Sequence[str], observed: Sequence[str], init: dict[str, int], sweeps: int) -> Case:
+def _run(
+    net: BayesNet, query: Sequence[str], observed: Sequence[str], init: dict[str, int], sweeps: int
+) -> Case:
     evidence = {name: init[name] for name in observed}
     expectation = tolerances.gibbs_estimate(Model(net, evidence), query, init, sweeps)
     return gibbs_inference(net, query, evidence, init, sweeps, RNG), expectation
@@ -149,7 +159,9 @@ def _staircase(networks: Networks) -> Case:
     joint = np.array([[1, 2, 0], [2, 4, 5], [0, 5, 20]]) * networks.rng.uniform(0.9, 1.1, (3, 3))
     rows, columns = networks.some(range(3)), networks.some(range(3))
     joint = joint[rows][:, columns] / joint.sum()
-    net = BayesNet([Table(first, joint.sum(1)), Table(f"{second} | {first}", joint / joint.sum(1, keepdims=True))])
+    net = BayesNet(
+        [Table(first, joint.sum(1)), Table(f"{second} | {first}", joint / joint.sum(1, keepdims=True))]
+    )
     return _run(net, (second, first), [], {first: rows.index(0), second: columns.index(0)}, 500)
 
 

@@ -24,7 +24,9 @@ def _every_question(net: BayesNet) -> Iterator[tuple[list[str], list[str], list[
             yield [x], [y], [name for name, given in zip(others, chosen, strict=True) if given]
 
 
-def _asked(networks: Networks, net: BayesNet, xs: Sequence[str], ys: Sequence[str], given: Sequence[str]) -> Case:
+def _asked(
+    networks: Networks, net: BayesNet, xs: Sequence[str], ys: Sequence[str], given: Sequence[str]
+) -> Case:
     """Either way round, and with each group as a list, a tuple or a set."""
     kinds: list[Any] = [list, tuple, set]
     groups = [*networks.some([xs, ys]), given]
@@ -61,9 +63,15 @@ def groups_of_variables(networks: Networks) -> Cases:
         questions: dict[bool, list[Any]] = {True: [], False: []}
         for _ in range(100):
             names, left, right = networks.some(net.variables), networks.between(1, 3), networks.between(1, 2)
-            question = names[:left], names[left : left + right], names[left + right :][: networks.between(0, 4)]
+            question = (
+                names[:left],
+                names[left : left + right],
+                names[left + right :][: networks.between(0, 4)],
+            )
             # A connection is only telling if few pairs have it.
-            links = sum(not reference.d_separated(net, [x], [y], question[2]) for x, y in product(*question[:2]))
+            links = sum(
+                not reference.d_separated(net, [x], [y], question[2]) for x, y in product(*question[:2])
+            )
             if links <= 1:
                 questions[links == 0].append(question)
         for question in questions[True][:8] + questions[False][:14]:

@@ -61,7 +61,9 @@ def hundreds_of_observations(networks: Networks) -> Cases:
         return np.stack([rare, 1 - rare, 0 * rare], axis=-1)
 
     names = networks.names(200)
-    net = networks.on([*chain(100), *((step,) for step in range(100))], [2] * 100 + [3] * 100, rows=rows, names=names)
+    net = networks.on(
+        [*chain(100), *((step,) for step in range(100))], [2] * 100 + [3] * 100, rows=rows, names=names
+    )
     evidence = dict.fromkeys(names[100:], 0)
     yield answered(large_networks(net, [names[60], names[3]], evidence))
     yield answered(large_networks(net, [names[0]], {names[98]: 1, names[-1]: 2}))
@@ -69,5 +71,9 @@ def hundreds_of_observations(networks: Networks) -> Cases:
 
 def _with_plain_names(net: BayesNet) -> BayesNet:
     """The handout promises names that are identifiers, which einops needs."""
-    plain = {n: n if n.isidentifier() and n == n.strip("_") else f"node{i}" for i, n in enumerate(net.variables)}
-    return BayesNet(Table(describe([plain[n]], map(plain.__getitem__, net.parents[n])), net.cpt[n]) for n in plain)
+    plain = {
+        n: n if n.isidentifier() and n == n.strip("_") else f"node{i}" for i, n in enumerate(net.variables)
+    }
+    return BayesNet(
+        Table(describe([plain[n]], map(plain.__getitem__, net.parents[n])), net.cpt[n]) for n in plain
+    )

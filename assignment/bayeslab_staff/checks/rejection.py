@@ -62,7 +62,12 @@ def scripted_programs(networks: Networks) -> Cases:
     rolls = [2, 5, 6, 1, 2, 4]
     for kept in ((2, 4, 6), (1, 2, 4, 5, 6), (3,), (4,)):
         yield _scripted(rolls, reading(), requiring(None, *kept))
-    days = [{"sky": "sun", "rain": 0}, {"sky": "fog", "rain": 1}, {"sky": "fog", "rain": 0}, {"sky": "sun", "rain": 0}]
+    days = [
+        {"sky": "sun", "rain": 0},
+        {"sky": "fog", "rain": 1},
+        {"sky": "fog", "rain": 0},
+        {"sky": "sun", "rain": 0},
+    ]
     yield _scripted(days, reading("sky"), requiring("rain", 0))
     yield _scripted(days, reading("rain"), requiring("sky", "fog"))
     yield _scripted(days, reading("sky", "rain"), requiring("rain", 0, 1))
@@ -92,10 +97,14 @@ def _few(net: BayesNet, query: Sequence[str], evidence: dict[str, int], draws: i
 
 
 def _nothing(net: BayesNet, query: Sequence[str], evidence: dict[str, int]) -> Case:
-    return rejection_inference(net, query, evidence, 50, RNG), tolerances.nothing_kept(Model(net, evidence), 50)
+    return rejection_inference(net, query, evidence, 50, RNG), tolerances.nothing_kept(
+        Model(net, evidence), 50
+    )
 
 
-def _telling(networks: Networks, shape: Shape, queried: int, observed: int) -> tuple[BayesNet, Sequence[str], dict[str, int]]:
+def _telling(
+    networks: Networks, shape: Shape, queried: int, observed: int
+) -> tuple[BayesNet, Sequence[str], dict[str, int]]:
     """A question whose evidence is often met, and of which every piece changes the answer."""
 
     def make() -> tuple[BayesNet, Sequence[str], dict[str, int]]:
@@ -104,7 +113,9 @@ def _telling(networks: Networks, shape: Shape, queried: int, observed: int) -> t
 
     def merit(question: tuple[BayesNet, Sequence[str], dict[str, int]]) -> tuple[bool, float]:
         model = Model(question[0], question[2])
-        return 0.15 < model.weights.sum() < 0.6, power.of_evidence(model, question[1]) ** 2 * model.weights.sum()
+        return 0.15 < model.weights.sum() < 0.6, power.of_evidence(
+            model, question[1]
+        ) ** 2 * model.weights.sum()
 
     return networks.best_of(80, make, merit)
 
@@ -129,7 +140,10 @@ def estimates_on_any_network(networks: Networks) -> Cases:
     yield _estimate(net, net.variables[::-1], {}, 800)
     # Each observation alone rules out one value of the query, and the last value is ruled out from the start.
     cause, *signs = networks.names(4)
-    tables = [Table(f"{s} | {cause}", lambda c, v, n=n: (c == n) != (v == n % 2), (5, 2)) for n, s in enumerate(signs)]
+    tables = [
+        Table(f"{s} | {cause}", lambda c, v, n=n: (c == n) != (v == n % 2), (5, 2))
+        for n, s in enumerate(signs)
+    ]
     net = BayesNet([Table(cause, [0.2, 0.2, 0.2, 0.4, 0]), *tables])
     yield _estimate(net, [cause], {sign: n % 2 for n, sign in enumerate(signs)}, 200)
 

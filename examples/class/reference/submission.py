@@ -7,17 +7,17 @@ import heapq
 import math
 from bisect import bisect_right
 from collections import Counter
-from functools import reduce
-from operator import itemgetter
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from functools import reduce
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from bayeslab import BayesNet, Table, describe, examples
+from bayeslab import BayesNet, Table, describe
 
 Assignment = dict[str, int]
 
@@ -200,7 +200,11 @@ def _elimination_order(net: BayesNet, factors: list[Factor], query: Sequence[str
 
 
 def _eliminate(
-    factors: list[Factor], order: list[str], query: Sequence[str], contract: Callable[..., Factor], one: Factor
+    factors: list[Factor],
+    order: list[str],
+    query: Sequence[str],
+    contract: Callable[..., Factor],
+    one: Factor,
 ) -> NDArray[np.float64]:
     """Variable elimination. Each factor waits in the bucket of its first variable to be summed out."""
     turn = {name: position for position, name in enumerate(order)}
@@ -260,6 +264,7 @@ def tracking_network(steps: int) -> BayesNet:
     >>> net.parents["H2"], net.size["H2"], net.size["E2"]
     (('H1',), 3, 4)
     """
+
     def plus_a_coin(before: int, after: int) -> float:
         return 0.5 if after - before in (0, 1) else 0.0
 
@@ -364,7 +369,9 @@ def _chain(net: BayesNet, start: Assignment, free: Sequence[str], rng: Generator
         (name, itemgetter(*(markov_blanket(net, name) or [name])), {}) for name in free
     ]
     while True:
-        for (name, blanket_values, known), uniform in zip(updates, rng.random(len(free)).tolist(), strict=True):
+        for (name, blanket_values, known), uniform in zip(
+            updates, rng.random(len(free)).tolist(), strict=True
+        ):
             key = blanket_values(state)
             if key not in known:
                 known[key] = _thresholds(gibbs_conditional(net, name, state)).tolist()

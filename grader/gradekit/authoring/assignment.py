@@ -59,7 +59,9 @@ class Task:
         """
         return self._adding(False, weight, seconds, gate, title)
 
-    def hidden(self, weight: float = 1, seconds: float = 1, title: str = "") -> Callable[[CheckFunction], CheckFunction]:
+    def hidden(
+        self, weight: float = 1, seconds: float = 1, title: str = ""
+    ) -> Callable[[CheckFunction], CheckFunction]:
         """Add a check whose inputs come from the course's seed, and whose result waits for publication."""
         return self._adding(True, weight, seconds, False, title)
 

@@ -39,7 +39,10 @@ def build_plan(assignment: Assignment, course: Course) -> Plan:
     def check(task: Task, definition: CheckDefinition, number: str) -> Check:
         if not drafts[id(definition)]:
             raise UsageError(f"the check {definition.title!r} of {task.id} has no cases")
-        cases = [Case(_flat(call, adapter), e if isinstance(e, Expectation) else e(share)) for call, e in drafts[id(definition)]]
+        cases = [
+            Case(_flat(call, adapter), e if isinstance(e, Expectation) else e(share))
+            for call, e in drafts[id(definition)]
+        ]
         sizes: dict[Record, int] = {}
         return Check(
             number=number,
@@ -67,7 +70,9 @@ def build_plan(assignment: Assignment, course: Course) -> Plan:
 def _flat(call: Call, adapter: Adapter) -> Call:
     """With a Record in place of each of the subject's own objects."""
     records = map(adapter.flatten, call.args)
-    args = (arg if record.kind == "opaque" else record for arg, record in zip(call.args, records, strict=True))
+    args = (
+        arg if record.kind == "opaque" else record for arg, record in zip(call.args, records, strict=True)
+    )
     return replace(call, args=tuple(args))
 
 
@@ -100,5 +105,7 @@ def priced(plan: Plan, course: Course) -> Plan:
             replace(check, points=round(float(share), 4), seconds=check.seconds * course.limits.time_factor)
             for check, share in zip(task.checks, shares, strict=True)
         ]
-        tasks.append(replace(task, checks=checks if worth else [], extra_credit=task.id in course.extra_credit))
+        tasks.append(
+            replace(task, checks=checks if worth else [], extra_credit=task.id in course.extra_credit)
+        )
     return replace(plan, tasks=tasks)

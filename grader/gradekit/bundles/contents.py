@@ -48,13 +48,25 @@ def public_checks(grader: Grader) -> str:
         ]
         for task, public in zip(grader.plan.tasks, tasks, strict=True)
     }
-    hidden = [c.points for task in grader.plan.tasks for c in task.checks if c.hidden and not task.extra_credit]
+    hidden = [
+        c.points for task in grader.plan.tasks for c in task.checks if c.hidden and not task.extra_credit
+    ]
     plan = replace(grader.plan, tasks=tasks, solution="")
-    return freeze(Kit(plan, lookalikes, round(sum(hidden), 4), grader.limits.memory_mb, grader.limits.output_mb)) + "\n"
+    return (
+        freeze(Kit(plan, lookalikes, round(sum(hidden), 4), grader.limits.memory_mb, grader.limits.output_mb))
+        + "\n"
+    )
 
 
 def student_files(assignment: Assignment, grader: Grader) -> Files:
-    requirements = ["numpy>=1.26", *assignment.libraries, "pytest", "nbformat", "ijson", *assignment.kit_requirements]
+    requirements = [
+        "numpy>=1.26",
+        *assignment.libraries,
+        "pytest",
+        "nbformat",
+        "ijson",
+        *assignment.kit_requirements,
+    ]
     files: Files = {
         **{path: text for path, text in _python_files(["gradekit"]).items() if _KIT_ENGINE.fullmatch(path)},
         **_python_files(assignment.public_packages),
@@ -77,7 +89,8 @@ def autograder_files(assignment: Assignment, grader: Grader) -> Files:
         **_python_files(["gradekit", *assignment.public_packages, *assignment.staff_packages]),
         "plan.json": freeze((plan, {task.id: grader.lookalikes(task) for task in plan.tasks})),
         "course.toml": assignment.config.read_bytes(),
-        "requirements.txt": pinned + "".join(f"{n}\n" for n in assignment.libraries if f"\n{n}==" not in pinned),
+        "requirements.txt": pinned
+        + "".join(f"{n}\n" for n in assignment.libraries if f"\n{n}==" not in pinned),
         "setup.sh": (_TEMPLATES / "setup.sh").read_bytes(),
         "run_autograder": (_TEMPLATES / "run_autograder").read_bytes(),
     }

@@ -30,7 +30,9 @@ def late_penalty(policy: LatePolicy, metadata_path: Path) -> Penalty:
     metadata = json.loads(metadata_path.read_bytes())
     # A student's own deadline holds their extension. A group gets the latest among its members.
     usual = metadata["assignment"]["due_date"]
-    deadlines = [(user.get("assignment") or {}).get("due_date") or usual for user in metadata.get("users") or [{}]]
+    deadlines = [
+        (user.get("assignment") or {}).get("due_date") or usual for user in metadata.get("users") or [{}]
+    ]
     return policy.penalty(isoparse(metadata["created_at"]), max(map(isoparse, deadlines)))
 
 

@@ -25,7 +25,9 @@ class Source:
 
 
 def read_source(name: str, data: bytes) -> Source:
-    too_long = Source(name, problem=f"{name} holds more than the limit of {MAX_CODE_BYTES // 10**6} MB of code.")
+    too_long = Source(
+        name, problem=f"{name} holds more than the limit of {MAX_CODE_BYTES // 10**6} MB of code."
+    )
     # Told apart by content, because renaming a file does not convert it.
     if data[:100].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
         source = _notebook(name, data)
@@ -61,7 +63,9 @@ def _notebook(name: str, data: bytes) -> Source:
             (code if cell.get("cell_type", "code") == "code" else prose).append(
                 Cell(f"cell {number}", cell.source.replace("\0", ""))
             )
-    damage = f"{name} is cut off or damaged at cell {len(cells)}, so later cells are missing. Upload it again."
+    damage = (
+        f"{name} is cut off or damaged at cell {len(cells)}, so later cells are missing. Upload it again."
+    )
     return Source(name, tuple(code), tuple(prose), "" if whole else damage)
 
 

@@ -86,7 +86,11 @@ def read_upload(files: Sequence[UploadedFile]) -> Iterator[Source]:
     if not code:
         found = ", ".join(entry.name for entry in entries[:5]) + (", ..." if entries[5:] else "")
         raise Refusal(
-            (f"The upload holds no Python file or notebook, only {found}." if found else "The upload is empty.")
+            (
+                f"The upload holds no Python file or notebook, only {found}."
+                if found
+                else "The upload is empty."
+            )
             + " Upload submission.py or submission.ipynb."
         )
     for entry in code:
@@ -118,7 +122,9 @@ def _unzipped(entry: _Entry) -> list[_Entry]:
     except Refusal:
         raise
     except Exception as error:
-        raise Refusal(f"{entry.name} cannot be opened as a zip: {error}. Upload your file unzipped.") from None
+        raise Refusal(
+            f"{entry.name} cannot be opened as a zip: {error}. Upload your file unzipped."
+        ) from None
     members = list(members_of(archive))
     for name, info in members:
         # zipfile bounds what it inflates at a time for these two methods alone.

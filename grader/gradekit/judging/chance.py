@@ -49,7 +49,9 @@ class Bounds:
     risk: float
 
     @classmethod
-    def at(cls, risk: float, trials: ArrayLike, least_p: ArrayLike, most_p: ArrayLike | None = None) -> "Bounds":
+    def at(
+        cls, risk: float, trials: ArrayLike, least_p: ArrayLike, most_p: ArrayLike | None = None
+    ) -> "Bounds":
         """Bounds that correct code breaks with probability at most `risk`, over all the events together."""
         n, least, most = np.broadcast_arrays(trials, least_p, least_p if most_p is None else most_p)
         share = risk / max(np.count_nonzero((most > 0) & (least < 1)), 1)

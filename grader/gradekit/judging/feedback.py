@@ -76,7 +76,8 @@ class Feedback:
             text + (f", called {call.repeat:,} times" if call.repeat > 1 else ""),
             indent("\n".join(definitions), "  "),
             indent(outcome, "  "),
-            indent("It printed:\n" + indent(failure.printed[:600].rstrip(), "  "), "  ") * bool(failure.printed),
+            indent("It printed:\n" + indent(failure.printed[:600].rstrip(), "  "), "  ")
+            * bool(failure.printed),
             (tally + " ") * (verdict.wrong > 1) + f"See {where}." * bool(where and not failure.raised),
         ]
 

@@ -19,7 +19,9 @@ class Grader(Judge):
         self._assignment, self._fingerprint = assignment, plan_fingerprint(assignment)
         self._known: dict[str, Sequence[Lookalike]] = {}
         course = assignment.course()
-        self._spawner = Spawner(assignment.modules, assignment.adapter, guards)  # it starts while the plan loads
+        self._spawner = Spawner(
+            assignment.modules, assignment.adapter, guards
+        )  # it starts while the plan loads
         try:
             plan = priced(unpriced_plan(assignment, self._fingerprint), course)
         except BaseException:

@@ -102,7 +102,9 @@ class _Sitting:
         self._tasks = judge.plan.tasks
         self._feedback = Feedback(judge.adapter, submission.source, submission.survey)
         self._outcomes: dict[str, Outcome] = {}  # by check number
-        self._faulty = {task.id for task in self._tasks if not task.checks}  # a dropped task was not asked for
+        self._faulty = {
+            task.id for task in self._tasks if not task.checks
+        }  # a dropped task was not asked for
         self._allowed = judge.limits.total_seconds * judge.limits.time_factor
         # The limits of the checks that have not had their first try. Stand-ins may not eat into them.
         self._reserved = sum(check.seconds for task in self._tasks for check in task.checks)
@@ -179,7 +181,9 @@ class _Sitting:
             for check in failed:
                 self._record(task, check, self._outcomes[check.number], diagnosis)
 
-    def _record(self, task: TaskPlan, check: Check, outcome: Outcome, diagnosis: Lookalike | None = None) -> None:
+    def _record(
+        self, task: TaskPlan, check: Check, outcome: Outcome, diagnosis: Lookalike | None = None
+    ) -> None:
         self._outcomes[check.number] = outcome
         explanation = self._feedback.explain(task, check, outcome.verdict, outcome.problems, diagnosis)
         output = "\n".join(filter(None, [explanation, _stand_in_note(outcome)]))

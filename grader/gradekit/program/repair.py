@@ -39,7 +39,9 @@ def compile_cell(text: str, place: str) -> tuple[Compiled, list[Problem]]:
     if isinstance(compiled := _compile(lines, place), list):
         return compiled, []
 
-    lines = [_MAGIC.sub(lambda m: m[1] + (m[2] or "pass"), line) if _MAGIC.match(line) else line for line in lines]
+    lines = [
+        _MAGIC.sub(lambda m: m[1] + (m[2] or "pass"), line) if _MAGIC.match(line) else line for line in lines
+    ]
     readings = [[line.expandtabs(width) for line in lines] for width in (4, 8)] if "\t" in text else []
     for reading in [lines, *readings]:
         if isinstance(compiled := _compile(reading, place), list):
@@ -133,7 +135,9 @@ def _mend_pieces(lines: list[str], place: str) -> list[Problem]:
             # An unindented line cuts the function above it short, though what is left of that compiles.
             names = _names_in(head) + (() if _DEF.match(head) or _CLASS.match(head) else (before,))
             problems.append(Problem(place, line, _message(first), names))
-            lines[start : edges[end]] = _replacement(head, margin, edges[end] - start, line - start - 1, first)
+            lines[start : edges[end]] = _replacement(
+                head, margin, edges[end] - start, line - start - 1, first
+            )
         if defined := _DEF.match(head):
             before = defined[1]
         at = end

@@ -136,7 +136,10 @@ def needed(statements: list[Statement], targets: Collection[str]) -> list[Statem
 
 def _calls(node: ast.stmt, targets: Collection[str]) -> bool:
     callees = (part.func for part in ast.walk(node) if isinstance(part, ast.Call))
-    return any(getattr(callee, "id", None) in targets or getattr(callee, "attr", None) in targets for callee in callees)
+    return any(
+        getattr(callee, "id", None) in targets or getattr(callee, "attr", None) in targets
+        for callee in callees
+    )
 
 
 def _variables(statements: list[Statement]) -> set[str]:

@@ -10,7 +10,14 @@ from dataclasses import dataclass
 
 from gradekit.intake.source import Source
 from gradekit.program.repair import Problem, compile_cell
-from gradekit.program.statements import Statement, needed, placeholder, reach, statements_of, without_late_stubs
+from gradekit.program.statements import (
+    Statement,
+    needed,
+    placeholder,
+    reach,
+    statements_of,
+    without_late_stubs,
+)
 
 Owners = Mapping[str, str]  # each graded function, and the class that holds it or ""
 

@@ -11,7 +11,9 @@ from gradekit.scoring.grade import CheckResult, Grade
 from gradekit.scoring.late import Penalty
 
 NO_PENALTY = Penalty()
-GRADER_FAULT = "The grader itself failed. This is not your mistake, and the score is not your grade. Tell the staff."
+GRADER_FAULT = (
+    "The grader itself failed. This is not your mistake, and the score is not your grade. Tell the staff."
+)
 
 
 def final_score(grade: Grade, penalty: Penalty = NO_PENALTY, adjustment: float = 0) -> float:
@@ -38,7 +40,9 @@ class _Replay(unittest.TestCase):
         super().__init__("replay")
 
 
-def results_json(grade: Grade, *, penalty: Penalty = NO_PENALTY, adjustment: float = 0, comment: str = "") -> str:
+def results_json(
+    grade: Grade, *, penalty: Penalty = NO_PENALTY, adjustment: float = 0, comment: str = ""
+) -> str:
     def finish(results: dict[str, Any]) -> None:
         # The running time depends on hidden checks, and would make equal grades differ.
         del results["execution_time"], results["leaderboard"]

@@ -35,7 +35,9 @@ def prepare_landlock(readable: Sequence[str], scratch: str, jail: str) -> Callab
         folders = [root + os.path.dirname(os.__file__), *filter(os.path.isdir, paths)]
         rules.allow(*folders, rules=FSAccess.READ_DIR)
         rules.allow(*filter(os.path.exists, [root + "/dev/null"]), rules=FSAccess.all_file())
-    never = FSAccess.EXECUTE | FSAccess.MAKE_CHAR | FSAccess.MAKE_BLOCK | FSAccess.MAKE_SOCK | FSAccess.MAKE_SYM
+    never = (
+        FSAccess.EXECUTE | FSAccess.MAKE_CHAR | FSAccess.MAKE_BLOCK | FSAccess.MAKE_SOCK | FSAccess.MAKE_SYM
+    )
     rules.allow(scratch, rules=FSAccess.all() & ~never)
 
     def confine() -> None:
@@ -63,7 +65,9 @@ def prepare_seccomp() -> Callable[[], None] | None:
     for name in _ALLOWED.split():
         allow(name)
     allow("clone", seccomp.Arg(0, seccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
-    rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")  # its flags cannot be inspected; libc then uses clone
+    rules.add_rule(
+        seccomp.ERRNO(errno.ENOSYS), "clone3"
+    )  # its flags cannot be inspected; libc then uses clone
     allow("prlimit64", seccomp.Arg(0, seccomp.EQ, 0), seccomp.Arg(2, seccomp.EQ, 0))
     for command in (fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL):
         allow("fcntl", seccomp.Arg(1, seccomp.EQ, command))

@@ -15,7 +15,9 @@ from gradekit.authoring.cache import cached, package_folder
 # Every guard that the platform offers is used. Only tests leave any out, to show what each does alone.
 GUARDS = ("jail", "user", "landlock", "seccomp", "audit")
 
-_NOT_FOR_STUDENTS = re.compile(r"(site|dist)-packages|test|idlelib|tkinter|turtledemo|lib2to3|ensurepip|config-.*")
+_NOT_FOR_STUDENTS = re.compile(
+    r"(site|dist)-packages|test|idlelib|tkinter|turtledemo|lib2to3|ensurepip|config-.*"
+)
 
 
 def readable_paths(modules: Sequence[str]) -> list[str]:
@@ -25,7 +27,9 @@ def readable_paths(modules: Sequence[str]) -> list[str]:
     """
     stdlib = Path(os.__file__).parent
     paths = [entry for entry in stdlib.iterdir() if not _NOT_FOR_STUDENTS.fullmatch(entry.name)]
-    extensions = Path(next((entry for entry in sys.path if entry.endswith("lib-dynload")), stdlib / "lib-dynload"))
+    extensions = Path(
+        next((entry for entry in sys.path if entry.endswith("lib-dynload")), stdlib / "lib-dynload")
+    )
     paths += [extensions, *map(package_folder, modules)]
     paths += cached(f"libraries-{version_of([extensions])}", lambda: _shared_libraries(extensions))
     return sorted({str(path) for path in paths if os.path.exists(path)})
@@ -45,6 +49,8 @@ def _shared_libraries(extensions: Path) -> list[str]:
     if sys.platform != "linux":
         return []
     suffixes = tuple(importlib.machinery.EXTENSION_SUFFIXES)
-    files = [str(f) for f in extensions.glob("[!.]*") if f.name.endswith(suffixes) and "tkinter" not in f.name]
+    files = [
+        str(f) for f in extensions.glob("[!.]*") if f.name.endswith(suffixes) and "tkinter" not in f.name
+    ]
     listing = subprocess.run(["ldd", *files], capture_output=True, text=True, check=False).stdout
     return ["/etc/ld.so.cache", *sorted(set(map(os.path.normpath, re.findall(r"=> (/\S+)", listing))))]

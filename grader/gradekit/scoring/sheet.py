@@ -5,7 +5,9 @@ from gradekit.judging.show import printable
 from gradekit.scoring.grade import CheckResult, Grade, Status
 
 _PENDING = "This check has not run: grading was cut short. That is no judgement of your code; tell the staff."
-_FAULT = "The grader itself failed here. This is not your mistake, and this score is not final; tell the staff."
+_FAULT = (
+    "The grader itself failed here. This is not your mistake, and this score is not final; tell the staff."
+)
 
 
 class Sheet:
@@ -19,7 +21,9 @@ class Sheet:
         self._checks = [(task, check) for task in plan.tasks for check in task.checks]
         self.fill_rest("pending", _PENDING)
 
-    def record(self, task: TaskPlan, check: Check, status: Status, output: str = "", diagnosis: str = "") -> None:
+    def record(
+        self, task: TaskPlan, check: Check, status: Status, output: str = "", diagnosis: str = ""
+    ) -> None:
         self._results[self._key(task, check)] = CheckResult(
             task=task.id,
             number=check.number,
@@ -34,7 +38,9 @@ class Sheet:
 
     def return_points(self, task: TaskPlan, check: Check, output: str) -> None:
         """Give back a public check's points in a hidden row, because a hidden result is the reason."""
-        row = CheckResult(task.id, f"{check.number}.1", "Returned points", True, check.points, 0, "passed", output)
+        row = CheckResult(
+            task.id, f"{check.number}.1", "Returned points", True, check.points, 0, "passed", output
+        )
         self._results[(*self._key(task, check), 1)] = row
 
     def record_fault(self, details: str) -> None:

@@ -84,14 +84,21 @@ class SelfCheck:
             runs = [(check, *self._run(check)) for check in task.checks]
             diagnosis = diagnose([run[:2] for run in runs], lambda: self._kit.lookalikes[task.id])
             self._results[task.id] = [
-                Result(task, check, self._feedback.explain(task, check, verdict, self._loaded.problems, diagnosis), error)
+                Result(
+                    task,
+                    check,
+                    self._feedback.explain(task, check, verdict, self._loaded.problems, diagnosis),
+                    error,
+                )
                 for check, verdict, error in runs
             ]
         return self._results[task.id]
 
     def _run(self, check: Check) -> tuple[Verdict, BaseException | None]:
         states = random.getstate(), np.random.get_state()
-        performer = Performer(self._loaded, self._adapter, seed_everything(check.seed), Printed(self._kit.output_mb))
+        performer = Performer(
+            self._loaded, self._adapter, seed_everything(check.seed), Printed(self._kit.output_mb)
+        )
         answers, errors = [], []
         try:
             # A gate is there because the usual solution cannot pass it, and may grow without bound trying.
@@ -122,7 +129,9 @@ class SelfCheck:
         return "\n".join([*lines, self.summary()])
 
     def summary(self) -> str:
-        results = [result for results in self._results.values() for result in results if not result.task.extra_credit]
+        results = [
+            result for results in self._results.values() for result in results if not result.task.extra_credit
+        ]
         earned = sum(result.check.points for result in results if not result.message)
         tally = f"Public checks: {earned:g} of {sum(result.check.points for result in results):g} points. "
         stand_ins = any(result.message and result.task.uses for result in results)

@@ -21,11 +21,15 @@ class Call:
 
 
 def write_calls(calls: Sequence[Call]) -> str:
-    return to_json(Encoder(share=True).encode([[call.function, list(call.args), call.repeat] for call in calls]))
+    return to_json(
+        Encoder(share=True).encode([[call.function, list(call.args), call.repeat] for call in calls])
+    )
 
 
 def read_calls(text: str) -> list[Call]:
-    return [Call(function, tuple(args), repeat) for function, args, repeat in Decoder(share=True).decode(text)]
+    return [
+        Call(function, tuple(args), repeat) for function, args, repeat in Decoder(share=True).decode(text)
+    ]
 
 
 @dataclass(frozen=True)
@@ -62,7 +66,9 @@ def _result(result: Any) -> Any:
         return result
     match result.fields:
         case (str(kind), str(message), list(frames), list(bases)):
-            return Raised(kind, message, tuple(map(_frame, frames)), tuple(b for b in bases if type(b) is str))
+            return Raised(
+                kind, message, tuple(map(_frame, frames)), tuple(b for b in bases if type(b) is str)
+            )
     raise ValueError("not an exception")
 
 

@@ -31,7 +31,9 @@ _CHANNEL_FD, _LAST_WORDS_FD = 30, 31
 _exit = os._exit
 
 
-def live(fds: Sequence[int], sandbox: Sandbox, adapter: Adapter, seconds: float, memory_mb: float) -> NoReturn:
+def live(
+    fds: Sequence[int], sandbox: Sandbox, adapter: Adapter, seconds: float, memory_mb: float
+) -> NoReturn:
     try:
         os.setpgid(0, 0)
         os.dup2(fds[0], _CHANNEL_FD)

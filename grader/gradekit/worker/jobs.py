@@ -60,7 +60,9 @@ class Jobs:
     def read(self, source: Source) -> Submission:
         """Even parsing happens in a worker, since a file can be made to exhaust the parser."""
         job = {"kind": "survey", "source": freeze(source), "owners": self._plan.owners}
-        worker = Worker(self._spawner, job, _SURVEY_SECONDS * self._limits.time_factor, self._limits.memory_mb)
+        worker = Worker(
+            self._spawner, job, _SURVEY_SECONDS * self._limits.time_factor, self._limits.memory_mb
+        )
         try:
             _, text = worker.receive()
         except Gone:
@@ -74,7 +76,11 @@ class Jobs:
         return Submission(source, thaw(text), seconds=ending.seconds)  # none of the student's code ran there
 
     def attempt(
-        self, submission: Submission, check: Check, solution: Submission | None = None, stand_ins: Sequence[str] = ()
+        self,
+        submission: Submission,
+        check: Check,
+        solution: Submission | None = None,
+        stand_ins: Sequence[str] = (),
     ) -> Attempt:
         """Run a check in a fresh worker. `solution` serves the functions named in `stand_ins`."""
         # Each call of a stand-in costs its caller a round trip.

@@ -87,7 +87,9 @@ class Performer:
         try:
             return self._encoder.encode(value, MAX_RETURNED_ITEMS)
         except TooLarge:
-            return self._encoder.encode(opaque(f"a value too large to grade (over {MAX_RETURNED_ITEMS:,} items)"))
+            return self._encoder.encode(
+                opaque(f"a value too large to grade (over {MAX_RETURNED_ITEMS:,} items)")
+            )
         except RecursionError:
             return self._encoder.encode(opaque("a value that contains itself, or is nested too deeply"))
 

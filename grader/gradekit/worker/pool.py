@@ -52,7 +52,9 @@ class Spawner:
 
     def __init__(self, modules: Sequence[str], adapter: str, guards: Sequence[str] = GUARDS) -> None:
         self._control, theirs = socket.socketpair()
-        paths = dict.fromkeys(str(package_folder(name).parent) for name in ["gradekit", *modules, "platformdirs"])
+        paths = dict.fromkeys(
+            str(package_folder(name).parent) for name in ["gradekit", *modules, "platformdirs"]
+        )
         with theirs:
             self._process = subprocess.Popen(
                 [sys.executable, "-S", "-s", "-c", _START, str(theirs.fileno()), *paths],
@@ -64,7 +66,9 @@ class Spawner:
                 start_new_session=True,  # Ctrl-C is for the judge, and this ends when the judge does
             )
         readable = readable_paths(modules)
-        jail = jail_for(readable) if "jail" in guards and os.geteuid() == 0 and sys.platform == "linux" else None
+        jail = (
+            jail_for(readable) if "jail" in guards and os.geteuid() == 0 and sys.platform == "linux" else None
+        )
         self.scratch = tempfile.mkdtemp(prefix="gradekit-", dir=jail / SCRATCH if jail else None)
         setup = {"modules": modules, "adapter": adapter, "guards": guards, "readable": readable}
         assert self._process.stdin
@@ -92,7 +96,9 @@ class Worker:
         os.set_blocking(self._last_words, False)
         os.set_blocking(writing, False)
         with theirs:
-            self._pid = spawner.order({"seconds": seconds, "memory_mb": memory_mb}, [theirs.fileno(), writing])
+            self._pid = spawner.order(
+                {"seconds": seconds, "memory_mb": memory_mb}, [theirs.fileno(), writing]
+            )
         os.close(writing)
         self._channel = Channel(ours)
         self._relaying = False  # lately it has had to wait for the judge, through no fault of its own

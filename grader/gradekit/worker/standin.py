@@ -48,7 +48,10 @@ class Peer:
                 function = self._lent[target] if isinstance(target, int) else self.offered[target]
                 reply = ["", self._encoder.encode(function(*args, **kwargs), _MAX_ITEMS)]
             except Exception as error:  # its kind and words alone: a traceback would show the solution
-                reply = [next(c.__name__ for c in type(error).__mro__ if c.__module__ == "builtins"), str(error)]
+                reply = [
+                    next(c.__name__ for c in type(error).__mro__ if c.__module__ == "builtins"),
+                    str(error),
+                ]
             self._channel.send(RETURN, to_json(reply))
 
     def _call(self, target: str | int, /, *args: Any, **kwargs: Any) -> Any:

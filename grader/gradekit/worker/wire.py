@@ -100,7 +100,11 @@ class Encoder:
             return {"$": "frozenset" if isinstance(value, frozenset) else "set", "items": self._set(value)}
         if self._trusted and is_dataclass(value):
             name = f"{type(value).__module__}:{type(value).__name__}"
-            return {"$": "class", "name": name, "items": self._each([getattr(value, f.name) for f in fields(value)])}
+            return {
+                "$": "class",
+                "name": name,
+                "items": self._each([getattr(value, f.name) for f in fields(value)]),
+            }
         return self._record(self._flatten(value))
 
     def _set(self, value: Set[Any]) -> list[Any]:
