@@ -85,7 +85,7 @@ def _rows(body: str, parent_states: list[list[str]], size: int) -> Array:
     if np.isnan(p).any():
         raise ValueError("a row is missing")
     sums = p.sum(axis=-1, keepdims=True)
-    return p / np.where(abs(sums - 1) <= _ROUNDING, sums, 1)
+    return np.asarray(p / np.where(abs(sums - 1) <= _ROUNDING, sums, 1))
 
 
 def _numbers(words: list[str], count: int) -> Array:

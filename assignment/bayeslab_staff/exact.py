@@ -47,7 +47,8 @@ class Model:
         return ratio(self.weights, self.weights.sum())
 
     def marginal(self, law: Array, names: Sequence[str]) -> Array:
-        return np.asarray(np.einsum(law, range(law.ndim), [self.free.index(name) for name in names]))  # type: ignore[call-overload]
+        moved = np.moveaxis(law, [self.free.index(name) for name in names], range(len(names)))
+        return np.asarray(moved.sum(tuple(range(len(names), law.ndim))))
 
     def conditional(self, name: str, weights: Array | None = None) -> Array:
         """P(name | the rest) at every state, under the joint or under other weights."""
@@ -69,7 +70,7 @@ class Model:
     def reachable(self, init: Mapping[str, int]) -> Array:
         """The posterior on the states that a chain can reach from `init`: where its frequencies go."""
         seen = self.point(init) > 0
-        while ((more := self.sweep(seen * 1.0, self.free) > 0) != seen).any():
+        while ((more := self.sweep(seen.astype(float), self.free) > 0) != seen).any():
             seen = more
         return ratio(self.weights * seen, self.weights[seen].sum())
 

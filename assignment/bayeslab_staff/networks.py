@@ -71,7 +71,7 @@ class Networks:
         rows: Callable[[int, list[int]], Array] | None = None,
         names: Sequence[str] | None = None,
     ) -> BayesNet:
-        """A network of this shape. `rows(position, table's shape)` may give tables in place of random ones."""
+        """A network of this shape. `rows(node, table's shape)` may give tables in place of random ones."""
         names, sizes = names or self.names(len(shape)), sizes or self.sizes(len(shape))
         tables = []
         for node, parents in enumerate(map(self.some, shape)):
@@ -118,7 +118,7 @@ class Networks:
         return self.on(shape, sizes, rows=rows, names=names), {names[-1]: 0}
 
     def possible(self, net: BayesNet) -> dict[str, int]:
-        """A full assignment of positive probability, in shuffled order. Unlikely values are not rare in it."""
+        """A full assignment of positive probability, in shuffled order. It often holds unlikely values."""
         values: dict[str, int] = {}
         for name in net.variables:
             row = net.cpt[name][tuple(values[parent] for parent in net.parents[name])]

@@ -1,4 +1,4 @@
-"""How far apart the right sampler and the usual wrong ones are. Checks keep the networks that part them most."""
+"""How far the right sampler is from the usual wrong ones. Checks keep the networks that part them most."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 

@@ -66,7 +66,7 @@ def nothing_kept(model: Model, draws: int) -> Budgeted:
 
 
 def rejection_estimate(model: Model, query: Sequence[str], draws: int) -> Budgeted:
-    """Given k kept draws, an entry strays to a with probability at most exp(-k KL(a, p)), and k is binomial."""
+    """Given k kept draws, an entry strays to a with probability at most exp(-k KL(a, p)); k is binomial."""
     p, kept = model.marginal(model.posterior, query), min(float(model.weights.sum()), 1)
 
     def highest(p: Array, risk: float) -> Array:

@@ -1,1 +1,1 @@
-"""An autograding engine that knows nothing of the subject. docs/architecture.md follows the data through it."""
+"""An autograding engine that knows nothing of the subject. See docs/architecture.md."""

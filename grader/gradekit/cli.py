@@ -1,4 +1,4 @@
-"""The commands that every assignment has. Each imports what it needs when it runs, so that --help is quick."""
+"""The commands that every assignment has. Each imports what it needs when it runs, so --help is quick."""
 
 from collections.abc import Callable
 from pathlib import Path

@@ -153,7 +153,7 @@ def _run(
     return gibbs_inference(net, query, evidence, init, sweeps, RNG), expectation
 
 
-def _staircase(networks: Networks) -> Case:
+def _staircase(networks: Networks, queried: slice = slice(None)) -> Case:
     """Two variables that differ by at most 1. The likeliest state is more than one sweep from the start."""
     first, second = networks.names(2)
     joint = np.array([[1, 2, 0], [2, 4, 5], [0, 5, 20]]) * networks.rng.uniform(0.9, 1.1, (3, 3))
@@ -162,7 +162,7 @@ def _staircase(networks: Networks) -> Case:
     net = BayesNet(
         [Table(first, joint.sum(1)), Table(f"{second} | {first}", joint / joint.sum(1, keepdims=True))]
     )
-    return _run(net, (second, first), [], {first: rows.index(0), second: columns.index(0)}, 500)
+    return _run(net, (second, first)[queried], [], {first: rows.index(0), second: columns.index(0)}, 500)
 
 
 def _short_runs(networks: Networks, calls: int) -> Case:
@@ -179,6 +179,7 @@ def chains_on_the_examples(networks: Networks) -> Cases:
     yield _run(FAINT, ["A"], ["B"], {"A": 0, "B": 1}, 400)
     yield _run(PICNIC, ["Sky"], ["Photos", "Fun"], {"Sky": 2, "Ants": 1, "Fun": 0, "Photos": 0}, 600)
     yield _staircase(networks)
+    yield _staircase(networks, slice(1))
 
 
 @gibbs_inference.hidden(weight=4, seconds=6)
@@ -197,10 +198,11 @@ def chains_on_any_network(networks: Networks) -> Cases:
 
     net, names, init = networks.best_of(40, make, merit)
     yield _run(net, [names[1], names[0]], names[3:], init, 800)
-    for _ in range(2):
+    for alone in (slice(1), slice(1, None)):
         net, init, free = _telling_sweep(networks, HUB, [1])
         yield _run(net, free, [name for name in init if name not in free], init, 1200)
         yield _staircase(networks)
+        yield _staircase(networks, alone)  # the other variable is not asked about, but has to move
 
 
 @gibbs_inference.hidden(weight=2, seconds=3)

@@ -39,7 +39,7 @@ def _require(what: str, value: float, low: float, high: float) -> None:
         raise Mismatch(f"{what} is {value:.4g}, and it has to be {wanted}", signature=what)
 
 
-# Judging a design takes the joint and the sweep kernel, which are answers, so the public check sees only form.
+# Judging a design takes the joint and the sweep kernel. Those are answers, so public checks see only form.
 @hard_for_rejection.public()
 def rejection_design_is_well_formed(networks: Networks) -> Cases:
     """The design is a network, a query and evidence that fit together"""

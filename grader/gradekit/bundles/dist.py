@@ -31,7 +31,7 @@ def _require(grader: Grader, name: str, source: str, status: str) -> None:
     for check in grade.checks:
         if check.status != status:
             raise UsageError(
-                f"nothing was built, because the {name} {check.status} {check.number} {check.task}: {check.title}"
+                f"nothing was built, because the {name} {check.status} check {check.number} of {check.task}"
                 + f"\n{check.output}".rstrip()
             )
 

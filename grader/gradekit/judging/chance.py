@@ -28,7 +28,7 @@ def binomial(trials: int, p: float) -> NDArray[np.float64]:
     counts = np.arange(trials + 1)
     if p <= 0 or p >= 1:
         return np.asarray(counts == (trials if p >= 1 else 0), dtype=float)
-    return np.exp(_log_choose(trials) + counts * math.log(p) + (trials - counts) * math.log1p(-p))
+    return np.asarray(np.exp(_log_choose(trials) + counts * math.log(p) + (trials - counts) * math.log1p(-p)))
 
 
 def allowed_counts(trials: int, least_p: float, most_p: float, risk: float) -> tuple[int, int]:
@@ -54,7 +54,7 @@ class Bounds:
     ) -> "Bounds":
         """Bounds that correct code breaks with probability at most `risk`, over all the events together."""
         n, least, most = np.broadcast_arrays(trials, least_p, least_p if most_p is None else most_p)
-        share = risk / max(np.count_nonzero((most > 0) & (least < 1)), 1)
+        share = risk / max(int(((most > 0) & (least < 1)).sum()), 1)
         low, high = np.array([allowed_counts(*event, share) for event in zip(n, least, most, strict=True)]).T
         return cls(n.copy(), (least + most) / 2, low, high, risk)
 
@@ -84,8 +84,8 @@ class Frequencies(Expectation):
                 reason = f"{seen}, but that has probability {bounds.p[worst]:g}."
             else:
                 reason = (
-                    f"{seen}.\nAbout {bounds.p[worst] * bounds.trials[worst]:,.0f} are expected, and anything "
-                    f"from {bounds.low[worst]:,} to {bounds.high[worst]:,} is accepted.\n"
+                    f"{seen}.\nAbout {bounds.p[worst] * bounds.trials[worst]:,.0f} are expected, and "
+                    f"anything from {bounds.low[worst]:,} to {bounds.high[worst]:,} is accepted.\n"
                     + NOT_CHANCE.format(risk=bounds.risk * 1.5)
                 )
             raise Mismatch(reason, signature=counts.tolist())

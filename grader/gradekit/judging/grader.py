@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from types import TracebackType
 
-from gradekit.authoring.assignment import Assignment
+from gradekit.authoring.assignment import Assignment, Mistake
 from gradekit.authoring.building import priced
 from gradekit.authoring.cache import cached, plan_fingerprint, unpriced_plan
 from gradekit.authoring.plan import Lookalike, TaskPlan
@@ -38,19 +38,16 @@ class Grader(Judge):
     def _lookalikes(self, task: TaskPlan) -> Sequence[Lookalike]:
         if task.id not in self._known:
             key = f"{self._fingerprint}-{task.id}-{len(task.checks)}"  # a dropped task has no checks
-            self._known[task.id] = cached(key, lambda: self._try_mistakes(task))
+            self._known[task.id] = cached(key, lambda: try_mistakes(self, self._assignment.mistakes(), task))
         return self._known[task.id]
 
-    def _try_mistakes(self, task: TaskPlan) -> list[Lookalike]:
-        lookalikes = []
-        for mistake in self._assignment.mistakes():
-            if mistake.task == task.id and task.checks:
-                submission = self.jobs.read(source_of(mistake.source))
-                signatures = {}
-                for check in task.checks:
-                    verdict = self.try_check(submission, check).verdict
-                    signatures[check.number] = verdict.signatures
-                    if check.gate and verdict.failure:
-                        break
-                lookalikes.append(Lookalike(mistake.title, mistake.hint, signatures))
-        return lookalikes
+
+def try_mistakes(judge: Judge, mistakes: Sequence[Mistake], task: TaskPlan) -> list[Lookalike]:
+    """Grade each of the task's known mistakes on it, to learn what their results look like."""
+    lookalikes = []
+    for mistake in mistakes:
+        if mistake.task == task.id and task.checks:
+            submission = judge.jobs.read(source_of(mistake.source))
+            signatures = {c.number: judge.try_check(submission, c).verdict.signatures for c in task.checks}
+            lookalikes.append(Lookalike(mistake.title, mistake.hint, signatures))
+    return lookalikes

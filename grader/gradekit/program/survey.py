@@ -63,7 +63,7 @@ def survey(source: Source, owners: Owners) -> Survey:
 def _advice(name: str, source: Source, lines: Mapping[str, str], owners: Owners) -> str:
     for cell in source.prose:
         if re.search(rf"^\s*def\s+{name}\s*\(", cell.text, re.MULTILINE):
-            return f"It is written in {cell.place}, a markdown or raw cell, which is not run. Make that a code cell."
+            return f"It is in {cell.place}, a markdown or raw cell, which is not run. Make that a code cell."
     others = {other.lower(): other for other in lines if other not in owners}
     if name not in lines and (close := difflib.get_close_matches(name.lower(), others, 1, 0.7)):
         return f"Is it {others[close[0]]} ({lines[others[close[0]]]})? The name must be exactly {name}."

@@ -40,8 +40,8 @@ def install_audit_hook(readable: Sequence[str], scratch: str) -> None:
     def require(path: Any, allowed: tuple[str, ...]) -> None:
         if kind_of(path) is integer:
             return
-        name = fspath("." if path is None else path)
-        name = text.__str__(name) if kind_of(name) is not bytes else name.decode(errors="replace")
+        given: Any = fspath("." if path is None else path)
+        name = given.decode(errors="replace") if kind_of(given) is bytes else text.__str__(given)
         if ".." in name.split("/") or not resolved(name).startswith(allowed):
             refuse(f"access to {name}")
 

@@ -31,7 +31,8 @@ def readable_paths(modules: Sequence[str]) -> list[str]:
         next((entry for entry in sys.path if entry.endswith("lib-dynload")), stdlib / "lib-dynload")
     )
     paths += [extensions, *map(package_folder, modules)]
-    paths += cached(f"libraries-{version_of([extensions])}", lambda: _shared_libraries(extensions))
+    libraries = cached(f"libraries-{version_of([extensions])}", lambda: _shared_libraries(extensions))
+    paths += map(Path, libraries)
     return sorted({str(path) for path in paths if os.path.exists(path)})
 
 
