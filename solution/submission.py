@@ -19,7 +19,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from bayeslab import BayesNet, Table, describe
+from bayeslab import BayesNet, Table, describe, examples
 
 Assignment = dict[str, int]
 

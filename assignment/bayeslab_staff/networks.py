@@ -117,6 +117,17 @@ class Networks:
         names = self.names(len(shape))
         return self.on(shape, sizes, rows=rows, names=names), {names[-1]: 0}
 
+    def ruling_out(self) -> tuple[BayesNet, list[str], dict[str, int]]:
+        """A query with one value left: each of three observations rules one out, and one is impossible."""
+        cause, *signs = self.names(4)
+        evidence = dict(zip(signs, (0, 1, 0), strict=True))
+        tables = [Table(cause, [0.2, 0.2, 0.2, 0.4, 0])]
+        for ruled_out, sign in enumerate(signs):
+            seen = np.where(np.arange(5) == ruled_out, 0, 0.8)
+            columns = [1 - seen, seen] if evidence[sign] else [seen, 1 - seen]
+            tables.append(Table(f"{sign} | {cause}", np.transpose(columns)))
+        return BayesNet(tables), [cause], evidence
+
     def possible(self, net: BayesNet) -> dict[str, int]:
         """A full assignment of positive probability, in shuffled order. It often holds unlikely values."""
         values: dict[str, int] = {}

@@ -218,4 +218,7 @@ def chains_are_really_run(networks: Networks) -> Cases:
         yield _run(net, [name], [], networks.possible(net), 150)
     net, evidence = networks.with_rare_signs(chain(2), 1e-30, [3, 2])
     yield _run(net, net.variables[:1], list(evidence), networks.possible(net) | evidence, 400)
+    for _ in range(2):
+        net, query, evidence = networks.ruling_out()
+        yield _run(net, query, list(evidence), {query[0]: 3, **evidence}, 100)
     yield _short_runs(networks, 20)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from bayeslab import BayesNet, Table
+from bayeslab import BayesNet
 from bayeslab.adapter import reading, requiring, script
 from bayeslab.examples import alarm, locked_pair, medical, telephone
 from bayeslab_staff import power, tolerances
@@ -138,14 +138,7 @@ def estimates_on_any_network(networks: Networks) -> Cases:
     yield _estimate(*_telling(networks, THREE_PARENTS[:4], 2, 1), 1000)
     net = networks.on(chain(2), [3, 3], zeros=0.4)
     yield _estimate(net, net.variables[::-1], {}, 800)
-    # Each observation alone rules out one value of the query, and the last value is ruled out from the start.
-    cause, *signs = networks.names(4)
-    tables = [
-        Table(f"{s} | {cause}", lambda c, v, n=n: (c == n) != (v == n % 2), (5, 2))
-        for n, s in enumerate(signs)
-    ]
-    net = BayesNet([Table(cause, [0.2, 0.2, 0.2, 0.4, 0]), *tables])
-    yield _estimate(net, [cause], {sign: n % 2 for n, sign in enumerate(signs)}, 200)
+    yield _estimate(*networks.ruling_out(), 200)
 
 
 @rejection_inference.hidden(weight=2, seconds=3)

@@ -48,12 +48,9 @@ def public_checks(grader: Grader) -> str:
         ]
         for task, public in zip(grader.plan.tasks, tasks, strict=True)
     }
-    hidden = [
-        c.points for task in grader.plan.tasks for c in task.checks if c.hidden and not task.extra_credit
-    ]
     plan = replace(grader.plan, tasks=tasks, solution="")
     return (
-        freeze(Kit(plan, lookalikes, round(sum(hidden), 4), grader.limits.memory_mb, grader.limits.output_mb))
+        freeze(Kit(plan, lookalikes, grader.limits.memory_mb, grader.limits.output_mb))
         + "\n"
     )
 

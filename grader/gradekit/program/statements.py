@@ -1,6 +1,7 @@
 """What each top-level statement defines and uses, and so which of them the tasks need."""
 
 import ast
+import dis
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from types import CodeType
@@ -10,7 +11,7 @@ from gradekit.program.repair import Compiled
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _IMPORTS = (ast.Import, ast.ImportFrom)
 # Code that uses these can define or change anything.
-_DYNAMIC = frozenset({"globals", "vars", "exec", "eval", "setattr", "modules", "setrecursionlimit", "seterr"})
+_DYNAMIC = frozenset({"globals", "vars", "exec", "eval", "setattr", "modules", "setrecursionlimit", "seterr", "__globals__"})
 _PLACEHOLDERS = ("NotImplementedError", "SyntaxError", "IndentationError", "TabError")
 
 
@@ -19,7 +20,7 @@ class Statement:
     node: ast.stmt
     code: CodeType
     binds: frozenset[str]  # the names that it assigns, or whose objects it assigns into
-    uses: frozenset[str]  # global names and attributes, also within its functions
+    uses: frozenset[str]  # global names and graded methods, also within its functions
 
     @property
     def is_definition(self) -> bool:
@@ -32,7 +33,7 @@ class Statement:
         return [node for node in nodes if isinstance(node, _FUNCTIONS)]
 
 
-def statements_of(compiled: Compiled) -> Iterator[Statement]:
+def statements_of(compiled: Compiled, targets: Collection[str]) -> Iterator[Statement]:
     for node, code in compiled:
         if isinstance(node, _IMPORTS) and len(node.names) > 1:  # one at a time, so that each fails alone
             names = node.names
@@ -41,17 +42,19 @@ def statements_of(compiled: Compiled) -> Iterator[Statement]:
                 alone = compile(ast.Module([node], []), code.co_filename, "exec", dont_inherit=True)
                 yield Statement(node, alone, frozenset(_binds(node)), frozenset())
         else:
-            uses = set() if isinstance(node, _IMPORTS) else set(_names(code))
+            uses = set() if isinstance(node, _IMPORTS) else set(_names(code, {*targets, *_DYNAMIC}))
             if getattr(node, "decorator_list", None):  # a decorator may look annotations up
                 uses.update(part.id for part in ast.walk(node) if isinstance(part, ast.Name))
             yield Statement(node, code, frozenset(_binds(node)), frozenset(uses))
 
 
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
+def _names(code: CodeType, attributes: set[str]) -> Iterator[str]:
+    """The global names in this code, and any of these attributes."""
+    yield from attributes.intersection(code.co_names)
+    yield from (step.argval for step in dis.get_instructions(code) if step.opname.endswith(("_GLOBAL", "_NAME", "_GLOBALS")))
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _names(constant)
+            yield from _names(constant, attributes)
 
 
 def _binds(node: ast.AST) -> Iterator[str]:
@@ -145,6 +148,7 @@ def _calls(node: ast.stmt, targets: Collection[str]) -> bool:
 def _variables(statements: list[Statement]) -> set[str]:
     """The names whose values a statement could change without binding them."""
     found: set[str] = set()
+    top_level = {name for statement in statements for name in statement.binds}
     for statement in statements:
         if not statement.is_definition and not isinstance(statement.node, _IMPORTS):
             found |= statement.binds
@@ -152,5 +156,5 @@ def _variables(statements: list[Statement]) -> set[str]:
             if isinstance(part, ast.Global):
                 found.update(part.names)
             elif isinstance(part, (ast.Attribute, ast.Subscript)) and isinstance(part.ctx, ast.Store):
-                found.add(_root(part))
+                found.update({_root(part)} & top_level & statement.uses)
     return found

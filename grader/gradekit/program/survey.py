@@ -37,7 +37,7 @@ def survey(source: Source, owners: Owners) -> Survey:
     problems: list[Problem] = []
     for cell in source.code:
         compiled, cell_problems = compile_cell(textwrap.dedent(cell.text), cell.place)
-        statements += statements_of(compiled)
+        statements += statements_of(compiled, owners)
         problems += cell_problems
     statements = without_late_stubs(statements)
     kept = needed(statements, {*owners, *owners.values()})

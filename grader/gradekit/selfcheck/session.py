@@ -35,7 +35,6 @@ class Kit:
 
     plan: Plan
     lookalikes: Mapping[str, Sequence[Lookalike]]
-    hidden_points: float
     memory_mb: float
     output_mb: float
 
@@ -129,15 +128,14 @@ class SelfCheck:
         return "\n".join([*lines, self.summary()])
 
     def summary(self) -> str:
-        results = [
-            result for results in self._results.values() for result in results if not result.task.extra_credit
-        ]
-        earned = sum(result.check.points for result in results if not result.message)
-        tally = f"Public checks: {earned:g} of {sum(result.check.points for result in results):g} points. "
-        stand_ins = any(result.message and result.task.uses for result in results)
-        return (
-            tally * bool(results)
-            + f"Hidden checks remain, worth {self._kit.hidden_points:g} points over the whole assignment."
-            + " If a task fails only through an earlier one, the grader will try it with a correct stand-in."
-            * stand_ins
-        )
+        results = [result for results in self._results.values() for result in results]
+        sentences = []
+        for label, extra in (("Public checks", False), ("Public extra credit", True)):
+            if group := [result for result in results if result.task.extra_credit == extra]:
+                earned = sum(result.check.points for result in group if not result.message)
+                sentences.append(f"{label}: {earned:g} of {sum(r.check.points for r in group):g} points.")
+        sentences.append("Hidden checks remain, and carry the rest of each task's points.")
+        failed = {r.task.id for r in results if r.message and not isinstance(r.error, NotImplementedError)}
+        if any(r.task.id in failed and r.task.uses and not r.task.extra_credit for r in results):
+            sentences.append("If a task fails only through an earlier one, the grader tries a correct stand-in.")
+        return " ".join(sentences)

@@ -5,6 +5,7 @@ import random
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stderr, redirect_stdout
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -98,7 +99,7 @@ class Performer:
             raise error
         self.error = error
         frames = [
-            [frame.f_code.co_filename, line or 0, frame.f_code.co_name]
+            [frame.f_code.co_filename, line if line and line > 0 else _line_before(frame), frame.f_code.co_name]
             for frame, line in traceback.walk_tb(error.__traceback__)
             if frame.f_globals is self._loaded.namespace
         ]
@@ -132,6 +133,12 @@ class Performer:
             except Exception:  # it is no longer even of the same form
                 return position
         return None
+
+
+def _line_before(frame: FrameType) -> int:
+    """The jump back to the top of a loop, where an interrupt usually lands, may have no line of its own."""
+    lines = [line for start, _, line in frame.f_code.co_lines() if line and start <= frame.f_lasti]
+    return lines[-1] if lines else frame.f_code.co_firstlineno
 
 
 def build(value: Any, build_record: Callable[[Record], Any]) -> Any:
