@@ -1,6 +1,5 @@
 """The figures in docs/grading.md. Run as `python tests/measure_batch.py formats|memory|real`."""
 
-import os
 import runpy
 import sys
 import tempfile
@@ -11,6 +10,7 @@ from pathlib import Path
 
 import psutil
 
+from bayeslab_staff.assignment import ASSIGNMENT
 from gradekit.intake.upload import files_at
 from gradekit.judging.grader import Grader
 from sample_exports import export, write_folder, write_zip
@@ -67,15 +67,12 @@ def memory(root):
 
 
 def real(root):
-    from bayeslab_staff.assignment import ASSIGNMENT
-
-    from gradekit.intake.exports import read_class
-
-    examples = read_class(DICE.parent / "class").submissions
-    kinds = [{os.path.basename(file.name): file.path.read_bytes() for file in row.files} for row in examples]
+    sources = [ASSIGNMENT.solution.read_text(), *(mistake.source for mistake in ASSIGNMENT.mistakes()[::4])]
+    kinds = [{"submission.py": source} for source in sources]
     expected = each_alone(ASSIGNMENT, kinds, root)
     path = write_zip(root / "real.zip", export("gradescope", mixed(300, kinds)))
-    print(timed(path, root / "out", command=[Path(sys.executable).with_name("bayeslab")]))
+    main = "import bayeslab_staff.assignment as a, gradekit.cli as c; c.commands(lambda: a.ASSIGNMENT)()"
+    print(len(kinds), "kinds:", timed(path, root / "out", command=[sys.executable, "-c", main]))
     assert list(totals(root / "out").values()) == [expected[n % len(kinds)] for n in range(300)]
 
 

@@ -19,7 +19,15 @@ _OPERATORS: dict[type, type] = {
     **{ast.Eq: ast.NotEq, ast.NotEq: ast.Eq, ast.In: ast.NotIn, ast.NotIn: ast.In},
     **{ast.Lt: ast.GtE, ast.GtE: ast.Lt, ast.Gt: ast.LtE, ast.LtE: ast.Gt},
 }
-_NAMES = {"min": "max", "max": "min", "sum": "max", "any": "all", "zeros": "ones", "ones": "zeros", "prod": "fsum"}
+_NAMES = {
+    "min": "max",
+    "max": "min",
+    "sum": "max",
+    "any": "all",
+    "zeros": "ones",
+    "ones": "zeros",
+    "prod": "fsum",
+}
 _NAMES |= {"parents": "children", "children": "parents", "gen_vars": "cond_vars", "cond_vars": "gen_vars"}
 _WRAPPERS = ("dict", "set", "sorted", "list")
 
@@ -65,7 +73,12 @@ def _variants(node: Any) -> Iterator[Any]:
                 yield but(ifs=[])
         case ast.If():
             yield from (but(test=ast.Constant(always)) for always in (True, False))
-        case ast.AugAssign() | ast.Delete() | ast.Expr(value=ast.Call()) | ast.Assign(targets=[ast.Subscript()]):
+        case (
+            ast.AugAssign()
+            | ast.Delete()
+            | ast.Expr(value=ast.Call())
+            | ast.Assign(targets=[ast.Subscript()])
+        ):
             yield ast.Pass()
 
 
@@ -90,7 +103,9 @@ def mutants(source: str) -> Iterator[Mutant]:
             for container, key, node in list(_places(definition)):
                 for variant in _variants(node):
                     container[key] = variant
-                    yield Mutant(definition.name, f"{_first_line(node)} => {_first_line(variant)}", ast.unparse(tree))
+                    yield Mutant(
+                        definition.name, f"{_first_line(node)} => {_first_line(variant)}", ast.unparse(tree)
+                    )
                 container[key] = node
 
 
@@ -100,7 +115,9 @@ def survivors(batch: Sequence[Mutant]) -> list[Mutant]:
         def survives(mutant: Mutant) -> bool:
             submission = grader.jobs.read(source_of(mutant.source))
             reaches = submission.survey.reaches
-            checks = (c for t in grader.plan.tasks if mutant.function in reaches[t.function] for c in t.checks)
+            checks = (
+                c for t in grader.plan.tasks if mutant.function in reaches[t.function] for c in t.checks
+            )
             return not any(grader.try_check(submission, check).verdict.failure for check in checks)
 
         return list(filter(survives, batch))
@@ -108,7 +125,9 @@ def survivors(batch: Sequence[Mutant]) -> list[Mutant]:
 
 def reason_for(mutant: Mutant) -> str:
     """Why it is as correct as the reference, or "" if nobody has shown that."""
-    for entry in tomli.loads(Path(__file__).with_name("equivalent.toml").read_text("utf-8")).get("equivalent", []):
+    for entry in tomli.loads(Path(__file__).with_name("equivalent.toml").read_text("utf-8")).get(
+        "equivalent", []
+    ):
         if f"{mutant.function}: {mutant.change}" in entry["mutants"]:
             return str(entry["because"])
     return ""

@@ -95,7 +95,9 @@ def power_of(mistake_id: str) -> float | None:
     catching = [
         (check, case, signature)
         for check in checks
-        for case, signature in zip(check.cases, grader.try_check(submission, check).verdict.signatures, strict=False)
+        for case, signature in zip(
+            check.cases, grader.try_check(submission, check).verdict.signatures, strict=False
+        )
         if signature not in (PASSED, "stopped")
     ]
     trials = _Trials(submission.survey.program)

@@ -24,7 +24,17 @@ def _mark(is_fault: object) -> str:
 
 def _mistakes(seeds: int) -> Iterator[str]:
     runs = in_parallel(findings_under, range(seeds), "seeds")
-    rows = [["mistake", "caught", "points lost on its task", "other tasks that lost", "right hint", "wrong hint", ""]]
+    rows = [
+        [
+            "mistake",
+            "caught",
+            "points lost on its task",
+            "other tasks that lost",
+            "right hint",
+            "wrong hint",
+            "",
+        ]
+    ]
     caught = hinted = misled = 0
     for mistake in (m for m in mistakes() if m.id in runs[0][0]):
         found = [wrong[mistake.id] for wrong, _ in runs]
@@ -35,7 +45,16 @@ def _mistakes(seeds: int) -> Iterator[str]:
         caught, hinted, misled = caught + (all(own) and not others), hinted + right, misled + wrong
         counts = [f"{count}/{seeds}" for count in (sum(map(bool, own)), right, wrong)]
         lost = f"{min(own):g}" + f" to {max(own):g}" * (max(own) > min(own))
-        rows.append([mistake.id, counts[0], lost, ", ".join(others) or "none", *counts[1:], _mark(others or not all(own))])
+        rows.append(
+            [
+                mistake.id,
+                counts[0],
+                lost,
+                ", ".join(others) or "none",
+                *counts[1:],
+                _mark(others or not all(own)),
+            ]
+        )
     total = len(rows) - 1
     yield columns(rows)
     yield f"{caught} of {total} mistakes lost points on their own task and no other, under all {seeds} seeds."
@@ -44,14 +63,20 @@ def _mistakes(seeds: int) -> Iterator[str]:
     blamed = {name: f for _, correct in runs for name, f in correct.items() if f.lost or f.diagnoses}
     styles = len(runs[0][1])
     yield f"{styles - len(blamed)} of {styles} styles earned full marks and no hint, under all {seeds} seeds."
-    yield from (f"{name}: lost {f.lost}, hints {sorted(f.diagnoses)}{_mark(True)}" for name, f in blamed.items())
+    yield from (
+        f"{name}: lost {f.lost}, hints {sorted(f.diagnoses)}{_mark(True)}" for name, f in blamed.items()
+    )
 
 
 def _power(seeds: int) -> Iterator[str]:
     course = ASSIGNMENT.course()
     ids = [mistake.id for mistake in mistakes() if course.worth(mistake.task)]
-    powers = {id: p for id, p in zip(ids, in_parallel(power_of, ids, "mistakes"), strict=True) if p is not None}
-    yield columns([["mistake", "power, at least"], *([id, f"{p:.5f}{_mark(p < 0.999)}"] for id, p in powers.items())])
+    powers = {
+        id: p for id, p in zip(ids, in_parallel(power_of, ids, "mistakes"), strict=True) if p is not None
+    }
+    yield columns(
+        [["mistake", "power, at least"], *([id, f"{p:.5f}{_mark(p < 0.999)}"] for id, p in powers.items())]
+    )
     yield f"The least power over {len(powers)} mistakes in random code is {min(powers.values(), default=1):.5f}."
 
 

@@ -37,7 +37,9 @@ def redrawn(plan: Plan, round_number: int) -> Plan:
     return replace(
         plan,
         tasks=[
-            replace(task, checks=[replace(c, seed=(c.seed + 7919 * round_number) % 2**62) for c in task.checks])
+            replace(
+                task, checks=[replace(c, seed=(c.seed + 7919 * round_number) % 2**62) for c in task.checks]
+            )
             for task in plan.tasks
         ],
     )

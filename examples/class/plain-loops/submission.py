@@ -236,11 +236,15 @@ def hard_for_rejection():
     """A problem on which rejection sampling fails and Gibbs sampling does well."""
     # A worn tyre or an icy road makes a skid likelier, but skids are very rare, so rejection keeps almost
     # nothing. The two causes are only loosely tied, so the chain moves freely.
-    net = BayesNet([
-        Table("Worn", [0.7, 0.3]),
-        Table("Ice", [0.8, 0.2]),
-        Table("Skid | Worn Ice", [[[0.9999, 0.0001], [0.9995, 0.0005]], [[0.9997, 0.0003], [0.999, 0.001]]]),
-    ])
+    net = BayesNet(
+        [
+            Table("Worn", [0.7, 0.3]),
+            Table("Ice", [0.8, 0.2]),
+            Table(
+                "Skid | Worn Ice", [[[0.9999, 0.0001], [0.9995, 0.0005]], [[0.9997, 0.0003], [0.999, 0.001]]]
+            ),
+        ]
+    )
     return net, ["Worn"], {"Skid": 1}
 
 
@@ -248,9 +252,11 @@ def hard_for_gibbs():
     """A problem on which Gibbs sampling fails and rejection sampling does well."""
     # A stair light is on when exactly one of two switches is up. It is on half of the time, so rejection
     # is fine. Flipping one switch alone would turn it off, so the chain never moves.
-    net = BayesNet([
-        Table("Top", [0.5, 0.5]),
-        Table("Bottom", [0.5, 0.5]),
-        Table("Light | Top Bottom", lambda top, bottom, light: light == (top != bottom), shape=(2, 2, 2)),
-    ])
+    net = BayesNet(
+        [
+            Table("Top", [0.5, 0.5]),
+            Table("Bottom", [0.5, 0.5]),
+            Table("Light | Top Bottom", lambda top, bottom, light: light == (top != bottom), shape=(2, 2, 2)),
+        ]
+    )
     return net, ["Top"], {"Light": 1}

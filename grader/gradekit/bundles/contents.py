@@ -49,10 +49,7 @@ def public_checks(grader: Grader) -> str:
         for task, public in zip(grader.plan.tasks, tasks, strict=True)
     }
     plan = replace(grader.plan, tasks=tasks, solution="")
-    return (
-        freeze(Kit(plan, lookalikes, grader.limits.memory_mb, grader.limits.output_mb))
-        + "\n"
-    )
+    return freeze(Kit(plan, lookalikes, grader.limits.memory_mb, grader.limits.output_mb)) + "\n"
 
 
 def student_files(assignment: Assignment, grader: Grader) -> Files:

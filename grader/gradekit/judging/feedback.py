@@ -78,7 +78,8 @@ class Feedback:
             indent(outcome, "  "),
             indent("It printed:\n" + indent(failure.printed[:600].rstrip(), "  "), "  ")
             * bool(failure.printed),
-            (tally + " ") * (verdict.wrong > 1) + f"See {where}." * bool(where and not (failure.raised and failure.raised.frames)),
+            (tally + " ") * (verdict.wrong > 1)
+            + f"See {where}." * bool(where and not (failure.raised and failure.raised.frames)),
         ]
 
     def _arguments(self, call: Call) -> tuple[list[str], list[str]]:

@@ -11,7 +11,9 @@ from gradekit.program.repair import Compiled
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _IMPORTS = (ast.Import, ast.ImportFrom)
 # Code that uses these can define or change anything.
-_DYNAMIC = frozenset({"globals", "vars", "exec", "eval", "setattr", "modules", "setrecursionlimit", "seterr", "__globals__"})
+_DYNAMIC = frozenset(
+    {"globals", "vars", "exec", "eval", "setattr", "modules", "setrecursionlimit", "seterr", "__globals__"}
+)
 _PLACEHOLDERS = ("NotImplementedError", "SyntaxError", "IndentationError", "TabError")
 
 
@@ -51,7 +53,11 @@ def statements_of(compiled: Compiled, targets: Collection[str]) -> Iterator[Stat
 def _names(code: CodeType, attributes: set[str]) -> Iterator[str]:
     """The global names in this code, and any of these attributes."""
     yield from attributes.intersection(code.co_names)
-    yield from (step.argval for step in dis.get_instructions(code) if step.opname.endswith(("_GLOBAL", "_NAME", "_GLOBALS")))
+    yield from (
+        step.argval
+        for step in dis.get_instructions(code)
+        if step.opname.endswith(("_GLOBAL", "_NAME", "_GLOBALS"))
+    )
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from _names(constant, attributes)

@@ -137,5 +137,7 @@ class SelfCheck:
         sentences.append("Hidden checks remain, and carry the rest of each task's points.")
         failed = {r.task.id for r in results if r.message and not isinstance(r.error, NotImplementedError)}
         if any(r.task.id in failed and r.task.uses and not r.task.extra_credit for r in results):
-            sentences.append("If a task fails only through an earlier one, the grader tries a correct stand-in.")
+            sentences.append(
+                "If a task fails only through an earlier one, the grader tries a correct stand-in."
+            )
         return " ".join(sentences)

@@ -99,7 +99,11 @@ class Performer:
             raise error
         self.error = error
         frames = [
-            [frame.f_code.co_filename, line if line and line > 0 else _line_before(frame), frame.f_code.co_name]
+            [
+                frame.f_code.co_filename,
+                line if line and line > 0 else _line_before(frame),
+                frame.f_code.co_name,
+            ]
             for frame, line in traceback.walk_tb(error.__traceback__)
             if frame.f_globals is self._loaded.namespace
         ]
