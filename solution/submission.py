@@ -308,7 +308,7 @@ def tracking_network(steps: int) -> BayesNet:
 # BEGIN SOLUTION
 def _thresholds(p: NDArray[np.float64]) -> NDArray[np.float64]:
     """Where each value's share of [0, 1) ends. A uniform number draws the count of ends that it reaches."""
-    ends = p.cumsum(axis=-1)
+    ends: NDArray[np.float64] = p.cumsum(axis=-1)
     return ends[..., :-1] / ends[..., -1:]
 
 

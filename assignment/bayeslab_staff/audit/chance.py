@@ -11,7 +11,7 @@ from gradekit.judging.judge import source_of
 
 
 def false_failures(budget: float, rounds: Sequence[int]) -> int:
-    """In how many of these rounds a correct submission loses a point. The styles and the reference take turns."""
+    """In how many of these rounds correct code loses a point. The reference and the styles take turns."""
     course = replace(ASSIGNMENT.course(), false_failure_budget=budget)
     failures = 0
     with judge_for(course) as judge:

@@ -2,6 +2,7 @@
 
 import ast
 import copy
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,7 +36,7 @@ _WRAPPERS = ("dict", "set", "sorted", "list")
 @dataclass(frozen=True)
 class Mutant:
     function: str  # the top-level definition that holds the change
-    change: str
+    name: str  # the function and the change, numbered if the same change can be made twice there
     source: str
 
 
@@ -92,19 +93,24 @@ def _places(node: ast.AST) -> Iterator[tuple[Any, Any, ast.AST]]:
                     yield from _places(child)
 
 
-def _first_line(node: ast.AST) -> str:
-    return ast.unparse(node).strip().splitlines()[0]
+def _change(node: Any, variant: Any) -> str:
+    if isinstance(node, (ast.For, ast.comprehension)) and node.iter is not variant.iter:
+        return f"loop over {ast.unparse(variant.iter)}"
+    return " => ".join(ast.unparse(part).strip().splitlines()[0] for part in (node, variant))
 
 
 def mutants(source: str) -> Iterator[Mutant]:
     tree = ast.parse(source)
     for definition in tree.body:
         if isinstance(definition, (ast.FunctionDef, ast.ClassDef)):
+            made: Counter[str] = Counter()
             for container, key, node in list(_places(definition)):
                 for variant in _variants(node):
                     container[key] = variant
+                    name = f"{definition.name}: {_change(node, variant)}"
+                    made[name] += 1
                     yield Mutant(
-                        definition.name, f"{_first_line(node)} => {_first_line(variant)}", ast.unparse(tree)
+                        definition.name, name + f" #{made[name]}" * (made[name] > 1), ast.unparse(tree)
                     )
                 container[key] = node
 
@@ -123,11 +129,9 @@ def survivors(batch: Sequence[Mutant]) -> list[Mutant]:
         return list(filter(survives, batch))
 
 
-def reason_for(mutant: Mutant) -> str:
-    """Why it is as correct as the reference, or "" if nobody has shown that."""
-    for entry in tomli.loads(Path(__file__).with_name("equivalent.toml").read_text("utf-8")).get(
+def equivalents() -> dict[str, str]:
+    """By a mutant's name, why it is as correct as the reference."""
+    entries = tomli.loads(Path(__file__).with_name("equivalent.toml").read_text("utf-8")).get(
         "equivalent", []
-    ):
-        if f"{mutant.function}: {mutant.change}" in entry["mutants"]:
-            return str(entry["because"])
-    return ""
+    )
+    return {name: entry["because"] for entry in entries for name in entry["mutants"]}

@@ -115,7 +115,7 @@ def power_of(mistake_id: str) -> float | None:
                     pass
             others.append((check, case))
         if miss > _ENOUGH:
-            others.sort(key=lambda pair: trials.passes(*pair, 6))
+            others.sort(key=lambda pair: trials.passes(pair[0], pair[1], 6))
         for check, case in others:
             if miss > _ENOUGH:
                 runs = _RUNS[min(len(others), 3)]

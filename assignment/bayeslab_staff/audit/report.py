@@ -7,7 +7,7 @@ from functools import partial
 from bayeslab_staff.assignment import ASSIGNMENT
 from bayeslab_staff.audit.chance import false_failures
 from bayeslab_staff.audit.detection import findings_under
-from bayeslab_staff.audit.mutants import mutants, reason_for, survivors
+from bayeslab_staff.audit.mutants import equivalents, mutants, survivors
 from bayeslab_staff.audit.power import power_of
 from bayeslab_staff.audit.rig import CORES, in_parallel
 from bayeslab_staff.catalogue import mistakes
@@ -77,7 +77,8 @@ def _power(seeds: int) -> Iterator[str]:
     yield columns(
         [["mistake", "power, at least"], *([id, f"{p:.5f}{_mark(p < 0.999)}"] for id, p in powers.items())]
     )
-    yield f"The least power over {len(powers)} mistakes in random code is {min(powers.values(), default=1):.5f}."
+    least = min(powers.values(), default=1)
+    yield f"The least power over {len(powers)} mistakes in random code is {least:.5f}."
 
 
 def _chance(seeds: int) -> Iterator[str]:
@@ -85,8 +86,8 @@ def _chance(seeds: int) -> Iterator[str]:
     shares = [range(1 + core, 1 + rounds, CORES) for core in range(CORES)]
     failures = sum(in_parallel(partial(false_failures, _LOOSE_BUDGET), shares, "batches"))
     yield (
-        f"With the budget loosened to {_LOOSE_BUDGET}, {failures} of {rounds} correct submissions lost a point: "
-        f"a rate of {failures / rounds:.4f}.{_mark(failures / rounds > _LOOSE_BUDGET)}"
+        f"With the budget loosened to {_LOOSE_BUDGET}, {failures} of {rounds} correct submissions "
+        f"lost a point: a rate of {failures / rounds:.4f}.{_mark(failures / rounds > _LOOSE_BUDGET)}"
     )
 
 
@@ -94,10 +95,11 @@ def _mutants(seeds: int) -> Iterator[str]:
     every = list(mutants(ASSIGNMENT.solution.read_text("utf-8")))
     batches = [every[start :: 4 * CORES] for start in range(4 * CORES)]
     alive = [mutant for batch in in_parallel(survivors, batches, "batches") for mutant in batch]
-    reasons = Counter(map(reason_for, alive))
+    because = equivalents()
+    reasons = Counter(because.get(mutant.name) for mutant in alive)
     yield f"{len(every) - len(alive)} of {len(every)} mutants of the reference lost points. The others:"
     yield from (f"{count:4}  {reason}" for reason, count in reasons.most_common() if reason)
-    yield from sorted(f"{m.function}: {m.change}{_mark(True)}" for m in alive if not reason_for(m))
+    yield from sorted(mutant.name + _mark(True) for mutant in alive if mutant.name not in because)
 
 
 _SECTIONS: dict[str, Callable[[int], Iterator[str]]] = {

@@ -68,6 +68,20 @@ def hundreds_of_observations(networks: Networks) -> Cases:
     yield answered(large_networks(net, [names[60], names[3]], evidence))
     yield answered(large_networks(net, [names[0]], {names[98]: 1, names[-1]: 2}))
 
+    # Small graphs of every kind, with zeros in their tables and many faint signs below them.
+    for small in networks.assorted():
+        for queried in (1, 2):
+            query, evidence = networks.question(small, queried, 1)
+            tables = [
+                Table(describe([name], small.parents[name]), small.cpt[name]) for name in small.variables
+            ]
+            for number in range(14):
+                parent = networks.some(small.variables)[0]
+                faint = networks.rows([small.size[parent], 2])[:, 0] * 1e-25
+                tables.append(Table(f"sign{number} | {parent}", np.transpose([faint, 1 - faint])))
+                evidence[f"sign{number}"] = 0
+            yield answered(large_networks(BayesNet(tables), query, evidence))
+
 
 def _with_plain_names(net: BayesNet) -> BayesNet:
     """The handout promises names that are identifiers, which einops needs."""

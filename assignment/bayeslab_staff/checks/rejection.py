@@ -136,8 +136,9 @@ def estimates_on_any_network(networks: Networks) -> Cases:
     """One or two query variables, with no evidence or with several pieces"""
     yield _estimate(*_telling(networks, DIAMOND[:4], 1, 2), 1200)
     yield _estimate(*_telling(networks, THREE_PARENTS[:4], 2, 1), 1000)
-    net = networks.on(chain(2), [3, 3], zeros=0.4)
-    yield _estimate(net, net.variables[::-1], {}, 800)
+    for sizes, draws in (([3, 3], 800), ([2, 4], 200)):
+        net = networks.on(chain(2), sizes, zeros=0.4)
+        yield _estimate(net, net.variables[::-1], {}, draws)
     yield _estimate(*networks.ruling_out(), 200)
 
 

@@ -10,7 +10,7 @@ from bayeslab import BayesNet, Table, describe
 def all_assignments(names, size):
     """Every assignment of values to the names, as dicts."""
     for values in itertools.product(*[range(size[name]) for name in names]):
-        yield dict(zip(names, values))
+        yield dict(zip(names, values, strict=False))
 
 
 def index_of(names, assignment):
@@ -68,7 +68,7 @@ def multiply(*tables):
     """The product of one or more tables, with axes matched by variable name."""
     size = {}
     for table in tables:
-        for name, n in zip(table.variables, table.p.shape):
+        for name, n in zip(table.variables, table.p.shape, strict=False):
             size[name] = n
     names = list(size)
     p = np.zeros([size[name] for name in names])
@@ -215,7 +215,7 @@ def d_separated(net, xs, ys, given):
                 changed = True
     links = {name: set() for name in remaining}
     for name in remaining:
-        family = list(net.parents[name]) + [name]
+        family = [*list(net.parents[name]), name]
         for a, b in itertools.combinations(family, 2):
             links[a].add(b)
             links[b].add(a)

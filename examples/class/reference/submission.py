@@ -91,11 +91,13 @@ def _contract(left: Factor, right: Factor, kept: Sequence[str]) -> Factor:
     label: dict[str, int] = {}
     left_axes = [label.setdefault(name, len(label)) for name in left[0]]
     right_axes = [label.setdefault(name, len(label)) for name in right[0]]
-    return kept, np.einsum(left[1], left_axes, right[1], right_axes, [label[name] for name in kept])
+    operands: list[Any] = [left[1], left_axes, right[1], right_axes, [label[name] for name in kept]]
+    large = left[1].size + right[1].size > 10_000  # enough to repay einsum's search for a matrix product
+    return kept, np.einsum(*operands, optimize=large)
 
 
 def _union(left: Factor, right: Factor) -> list[str]:
-    return list(dict.fromkeys([*left[0], *right[0]]))
+    return [*left[0], *[name for name in right[0] if name not in left[0]]]
 
 
 _ONE: Factor = ((), np.ones(()))
@@ -181,8 +183,10 @@ def _elimination_order(net: BayesNet, factors: list[Factor], query: Sequence[str
         for name in names:
             linked.setdefault(name, set()).update(names)
 
+    size = net.size.__getitem__
+
     def cost(name: str) -> int:
-        return math.prod(map(net.size.__getitem__, linked[name])) // net.size[name]
+        return math.prod(map(size, linked[name])) // size(name)
 
     costs = {name: cost(name) for name in linked if name not in query}
     queue = sorted((price, name) for name, price in costs.items())
@@ -193,7 +197,8 @@ def _elimination_order(net: BayesNet, factors: list[Factor], query: Sequence[str
             order.append(name)
             del costs[name]
             for other in linked[name] & costs.keys():
-                linked[other] = (linked[other] | linked[name]) - {name}
+                linked[other] |= linked[name]
+                linked[other].remove(name)
                 costs[other] = cost(other)
                 heapq.heappush(queue, (costs[other], other))
     return order
@@ -207,23 +212,26 @@ def _eliminate(
     one: Factor,
 ) -> NDArray[np.float64]:
     """Variable elimination. Each factor waits in the bucket of its first variable to be summed out."""
-    turn = {name: position for position, name in enumerate(order)}
+    turn = {name: position for position, name in enumerate(order)} | dict.fromkeys(query, len(order))
     buckets: list[list[Factor]] = [[] for _ in range(len(order) + 1)]  # the last is for the query
 
     def put(factor: Factor) -> None:
-        buckets[min([turn[name] for name in factor[0] if name in turn], default=-1)].append(factor)
+        buckets[min(map(turn.__getitem__, factor[0])) if factor[0] else -1].append(factor)
 
     def halves(bucket: list[Factor]) -> tuple[Factor, Factor]:
-        """The bucket's largest factor, and the product of its others."""
-        *others, largest = sorted(bucket, key=lambda factor: factor[1].size)
-        return reduce(lambda a, b: contract(a, b, _union(a, b)), others or [one]), largest
+        """Empty a bucket into two factors: the product of all but its largest, and that largest."""
+        bucket.sort(key=lambda factor: factor[1].size, reverse=True)
+        product = bucket.pop() if len(bucket) > 1 else one
+        while len(bucket) > 1:
+            factor = bucket.pop()
+            product = contract(product, factor, _union(product, factor))
+        return product, bucket.pop()
 
     for factor in factors:
         put(factor)
     for name, bucket in zip(order, buckets, strict=False):
         left, right = halves(bucket)
         put(contract(left, right, [other for other in _union(right, left) if other != name]))
-        bucket.clear()
     return contract(*halves(buckets[-1]), query)[1]
 
 
@@ -275,7 +283,7 @@ def tracking_network(steps: int) -> BayesNet:
 
 def _thresholds(p: NDArray[np.float64]) -> NDArray[np.float64]:
     """Where each value's share of [0, 1) ends. A uniform number draws the count of ends that it reaches."""
-    ends = p.cumsum(axis=-1)
+    ends: NDArray[np.float64] = p.cumsum(axis=-1)
     return ends[..., :-1] / ends[..., -1:]
 
 

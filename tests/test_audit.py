@@ -1,0 +1,49 @@
+"""A quick part of `make audit`: a seeded choice of the mistakes and styles, under the course's own seed."""
+
+import random
+
+import pytest
+
+from bayeslab_staff.audit.chance import false_failures
+from bayeslab_staff.audit.detection import MistakeJudge, finding
+from bayeslab_staff.audit.mutants import equivalents, mutants, survivors
+from bayeslab_staff.catalogue import mistakes, styles
+
+TASKS = sorted({mistake.task for mistake in mistakes()})
+
+
+@pytest.fixture(scope="module")
+def judge(grader):
+    return MistakeJudge(grader, round_number=1)
+
+
+def test_the_catalogue_covers_every_task_of_the_hundred_points(grader):
+    assert len(mistakes()) >= 60 and len(styles()) >= 15
+    assert {task.id for task in grader.plan.tasks if not task.extra_credit} <= set(TASKS)
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_mistakes_lose_points_on_their_own_task_alone(judge, task):
+    own = [mistake for mistake in mistakes() if mistake.task == task]
+    for mistake in random.Random(0).sample(own, min(2, len(own))):
+        found = judge.grade_mistake(mistake)
+        assert set(found.lost) == {task}, mistake.id
+        assert found.diagnoses <= {mistake.title}, mistake.id
+
+
+@pytest.mark.parametrize("style", random.Random(0).sample(sorted(styles()), 6))
+def test_styles_earn_full_marks_and_no_hint(grader, style):
+    found = finding(grader.grade_text(styles()[style]))
+    assert not found.lost and not found.diagnoses
+
+
+def test_correct_code_can_fail_when_the_budget_is_thrown_away():
+    assert false_failures(budget=50, rounds=range(1, 4)) > 0
+
+
+def test_only_equivalent_mutants_survive(grader):
+    every = list(mutants(grader.plan.solution))
+    assert set(equivalents()) <= {mutant.name for mutant in every}, "equivalent.toml is out of date"
+    chosen = [mutant for mutant in every if mutant.function == "markov_blanket"]
+    assert chosen
+    assert {mutant.name for mutant in survivors(chosen)} <= set(equivalents())
