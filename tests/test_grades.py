@@ -129,3 +129,12 @@ def test_the_example_class_through_the_command(tmp_path):
     assert sum(test["max_score"] for test in tests) == pytest.approx(100)
     assert {test["visibility"] for test in tests} == {"visible", "after_published"}
     assert tests[0]["tags"][0] == "marginalize"
+
+
+def test_a_design_may_have_evidence_too_unlikely_for_a_float(grader):
+    source = STARTER + (
+        "\ndef hard_for_rejection():\n"
+        "    signs = [Table(f'S{n} | A', [[1, 1e-45], [1, 2e-45]]) for n in range(8)]\n"
+        "    return BayesNet([Table('A', [0.5, 0.5]), *signs]), ['A'], {f'S{n}': 1 for n in range(8)}\n"
+    )
+    assert grader.grade_text(source).by_task()["hard_for_rejection"] == (2, 2)

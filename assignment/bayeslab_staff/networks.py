@@ -19,12 +19,17 @@ _NAMES = ("Rain", "rain", "Road", "x2", "x10", "x1", "Wind", "W", "Fog", "age", 
 COLLIDERS: Shape = ((), (), (0, 1), (2,), (1, 2), ())
 THREE_PARENTS: Shape = ((), (0,), (), (0, 1, 2), (3,))
 DIAMOND: Shape = ((), (0,), (0,), (1, 2), (0, 3))
+FOUR_PARENTS: Shape = ((), (), (), (), (0, 1, 2, 3))
 TWO_PIECES: Shape = ((), (0,), (1,), (), (3,))
 SHAPES = (COLLIDERS, THREE_PARENTS, DIAMOND, TWO_PIECES)
 
 
 def chain(length: int) -> Shape:
     return [(), *((position,) for position in range(length - 1))]
+
+
+def local_tables(net: BayesNet) -> list[Table]:
+    return [Table(describe([name], net.parents[name]), net.cpt[name]) for name in net.variables]
 
 
 class Networks:
@@ -97,9 +102,28 @@ class Networks:
         for shape in SHAPES:
             yield self.on(shape, self.sizes(len(shape), 120), zeros=0.25 * (shape is not THREE_PARENTS))
         yield self.on(chain(8), [2] * 8)
-        names = self.names(4)
-        for shape in (((), (), (), (0, 1, 2)), ((), (0,), (1,), (0, 2))):  # the same names, twice
-            yield self.on(shape, [2] * 4, names=names)
+        names = self.names(5)
+        for shape in (FOUR_PARENTS, ((), (0,), (1,), (0, 2), ())):  # the same names, twice
+            yield self.on(shape, [2] * 5, names=names)
+
+    def twins(self, shape: Shape = ((), (), (0, 1))) -> list[BayesNet]:
+        """Two binary networks that differ only in their numbers, and there as much as they can."""
+        net = self.on(shape, [2] * len(shape), rows=lambda _, axes: self.lopsided(axes))
+        tables = local_tables(net)
+        return [BayesNet(tables), BayesNet(Table(t.description, t.p[..., ::-1]) for t in tables)]
+
+    def lopsided(self, shape: Sequence[int]) -> Array:
+        """Binary rows that give the value 0 between 0.7 and 0.9."""
+        first = self.rng.integers(700, 900, shape[:-1])
+        return np.stack([first, 1000 - first], axis=-1) / 1000
+
+    def copy(self) -> BayesNet:
+        """A cause of four values, and a sign that tells exactly which."""
+        return self.on(
+            chain(2),
+            [4, 4],
+            rows=lambda node, _: self.rng.permutation(np.eye(4)) if node else np.full(4, 0.25),
+        )
 
     def with_rare_signs(
         self, shape: Shape, chance: float, sizes: Sequence[int] | None = None

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from bayeslab import BayesNet
-from bayeslab.expect.samples import Assignments, FewDraws, Samples, Variety
+from bayeslab.expect.samples import Assignments, Escapes, FewDraws, Samples, Variety
 from bayeslab.expect.tables import Estimate, NoTable
 from bayeslab.table import Array
 from bayeslab_staff.exact import Model
@@ -137,8 +137,18 @@ def variety(name: str, size: int, iterations: int, calls: int) -> Budgeted:
     """For one free variable that is uniform, so that the counted states are independent."""
     few = iterations // 2 + 1
     distinct = np.eye(size + 1)[0]  # the law of how many different values have come up
-    for _ in range(iterations * 4 // 5 - 1):
+    counted = iterations * 4 // 5 - 1
+    for _ in range(counted):
         repeats = distinct * np.arange(size + 1) / size
         distinct = repeats + np.roll(distinct - repeats, 1)
     chance = distinct[: few + 1].sum()
-    return lambda risk: Variety(Bounds.at(risk, calls, [0, 0], [chance, 0]), name, size, few, iterations + 2)
+    # To repeat a table, every counted state must be among the few that the earlier call visited.
+    repeated = ((iterations + 2) / size) ** counted
+    trials, most = [calls, calls, calls // 2], [chance, 0, repeated]
+    return lambda risk: Variety(Bounds.at(risk, trials, 0, most), name, size, few, iterations + 2)
+
+
+def escapes(name: str, rate: float, iterations: int, calls: int) -> Budgeted:
+    """For a binary variable that leaves 0 with at most this probability in each sweep."""
+    before_counting = iterations // 5 + 2
+    return lambda risk: Escapes(Bounds.at(risk, calls, [0], [1 - (1 - rate) ** before_counting]), name)

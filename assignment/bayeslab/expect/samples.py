@@ -137,11 +137,26 @@ class Variety(Frequencies):
     most: int
 
     def count(self, results: Sequence[Any]) -> Counts:
-        visited = np.array(
-            [np.count_nonzero(aligned_distribution(t, [self.variable], (self.size,))) for t in results]
-        )
-        return np.array([(visited <= self.few).sum(), (visited > self.most).sum()])
+        tables = np.array([aligned_distribution(t, [self.variable], (self.size,)) for t in results])
+        visited = np.count_nonzero(tables, axis=1)
+        repeats = (tables[:-1:2] == tables[1::2]).all(axis=1)
+        return np.array([(visited <= self.few).sum(), (visited > self.most).sum(), repeats.sum()])
 
     def event(self, index: int) -> tuple[str, str]:
+        if index == 2:
+            return "the very same table came back", "pairs of calls"
         amount = (f"at most {self.few}", f"more than {self.most}")[index]
         return f"{amount} different values of {self.variable} were visited", "calls"
+
+
+@dataclass(frozen=True)
+class Escapes(Frequencies):
+    """A short chain that is slow to leave its start, which shows how early the counting began."""
+
+    variable: str
+
+    def count(self, results: Sequence[Any]) -> Counts:
+        return np.array([sum(aligned_distribution(t, [self.variable], (2,))[0] == 0 for t in results)])
+
+    def event(self, index: int) -> tuple[str, str]:
+        return f"the chain had left {self.variable}=0 before any state was counted", "calls"

@@ -44,6 +44,8 @@ def assignments_of_any_network(networks: Networks) -> Cases:
         for _ in range(3):
             yield answered(joint_probability(net, networks.possible(net)))
         yield answered(joint_probability(net, {n: networks.between(0, s - 1) for n, s in net.size.items()}))
+    for net in networks.twins():
+        yield answered(joint_probability(net, dict.fromkeys(net.variables, 0)))
     net, evidence = networks.with_rare_signs(chain(3), 1e-25)
     yield answered(joint_probability(net, networks.possible(net) | evidence))
 
@@ -58,7 +60,7 @@ def joints(networks: Networks) -> Cases:
 @joint.hidden(weight=3)
 def joints_of_any_network(networks: Networks) -> Cases:
     """Networks with mixed sizes, zeros, isolated nodes and unsorted parents"""
-    for net in networks.assorted():
+    for net in (*networks.assorted(), *networks.twins()):
         yield answered(joint(net))
 
 
@@ -89,6 +91,9 @@ def queries_on_any_network(networks: Networks) -> Cases:
     for net in networks.assorted():
         for queried, observed in ((1, 1), (2, 2), (1, 3), (3, 0)):
             yield answered(exact_inference(net, *networks.question(net, queried, observed)))
+    for net in networks.twins():
+        for value in (0, 1):
+            yield answered(exact_inference(net, net.variables[:1], {net.variables[-1]: value}))
     for shape in (COLLIDERS, DIAMOND, chain(7)):  # from a root to a far descendant, and back
         names = networks.names(len(shape))
         net = networks.on(shape, networks.sizes(len(shape), 100), names=names)
@@ -114,6 +119,9 @@ def unlikely_and_impossible(networks: Networks) -> Cases:
     net = BayesNet([Table(first, networks.rows([2])), Table(apart, networks.rows([3])), *copies])
     for evidence in ({first: 0, last: 1}, {first: 1, middle: 0}, {first: 1, last: 1}):
         yield answered(exact_inference(net, [apart], evidence))
+    net = BayesNet([Table(first, networks.rows([2])), copies[0], Table(apart, [0.4, 0, 0.6])])
+    for value in (1, 2):  # on a variable without arrows
+        yield answered(exact_inference(net, [first], {middle: 0, apart: value}))
 
 
 @tracking_network.public(weight=2)
@@ -126,5 +134,5 @@ def short_tracks(networks: Networks) -> Cases:
 @tracking_network.hidden(weight=3)
 def longer_tracks(networks: Networks) -> Cases:
     """Tracks of other lengths"""
-    for steps in (3, 4, networks.between(6, 9), 12):
+    for steps in (4, networks.between(6, 9), 3, 12):
         yield answered(tracking_network(steps))

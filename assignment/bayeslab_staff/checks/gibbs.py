@@ -1,6 +1,7 @@
 """Part 4: Gibbs sampling."""
 
 from collections.abc import Sequence
+from itertools import pairwise, permutations, product
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from bayeslab.examples import alarm, locked_pair, medical, telephone
 from bayeslab_staff import power, tolerances
 from bayeslab_staff.checks.exact import FAINT, PICNIC, exact_inference
 from bayeslab_staff.exact import Model
-from bayeslab_staff.networks import COLLIDERS, DIAMOND, SHAPES, Networks, Shape, chain
+from bayeslab_staff.networks import COLLIDERS, DIAMOND, FOUR_PARENTS, SHAPES, Networks, Shape, chain
 from bayeslab_staff.reference import answered, reference
 from gradekit.authoring.assignment import Case, Cases, Task
 from gradekit.judging.expect import Equal
@@ -37,7 +38,15 @@ def blankets_in_the_examples(networks: Networks) -> Cases:
 @markov_blanket.hidden(weight=3)
 def blankets_in_any_graph(networks: Networks) -> Cases:
     """Roots, leaves, isolated nodes, siblings and shared children"""
-    for shape in (*SHAPES, HUB, chain(6), [()], *(networks.shape(9, 1.4) for _ in range(5))):
+    for shape in (
+        *SHAPES,
+        HUB,
+        FOUR_PARENTS,
+        [(), *[(0,)] * 6],
+        chain(6),
+        [()],
+        *(networks.shape(9, 1.4) for _ in range(5)),
+    ):
         net = networks.graph(shape)
         for name in net.variables:
             yield answered(markov_blanket(net, name))
@@ -67,6 +76,10 @@ def conditionals_in_any_network(networks: Networks) -> Cases:
     for net in (*networks.assorted(), networks.on(HUB), networks.on([(), *[(0,)] * 5], [3, *[2] * 5])):
         for name in net.variables:
             yield answered(gibbs_conditional(net, name, networks.possible(net)))
+    for net in networks.twins():  # what a cache could confuse: the same values, under other names or tables
+        for names, values in product(permutations(net.variables), ((0, 0, 1), (0, 1, 1))):
+            for name in net.variables:
+                yield answered(gibbs_conditional(net, name, dict(zip(names, values, strict=True))))
     for chance in (1e-9, 1e-30):
         net, evidence = networks.with_rare_signs(DIAMOND, chance)
         for name in net.variables:
@@ -132,6 +145,12 @@ def sweeps_on_any_network(networks: Networks) -> Cases:
     yield _sweeps(*_telling_sweep(networks, COLLIDERS[:5], [0, 1, 2]), 500)
     yield _sweeps(*_telling_sweep(networks, DIAMOND, [0, 1, 3]), 500)
     yield _sweeps(*_telling_sweep(networks, HUB, [1]), 600)
+    for net in networks.twins([()]):
+        yield _sweeps(net, dict.fromkeys(net.variables, 0), net.variables, 120)
+    name, other = networks.names(2)
+    restless = BayesNet([Table(name, [1e-30, 1]), Table(other, [0.985, 0.015])])
+    yield gibbs_sweep(restless, {name: 0, other: 0}, (), RNG), Equal({name: 0, other: 0})
+    yield _sweeps(restless, {name: 0, other: 0}, [other], 1500)
 
 
 @gibbs_sweep.hidden(weight=2, seconds=3)
@@ -163,6 +182,28 @@ def _staircase(networks: Networks, queried: slice = slice(None)) -> Case:
         [Table(first, joint.sum(1)), Table(f"{second} | {first}", joint / joint.sum(1, keepdims=True))]
     )
     return _run(net, (second, first)[queried], [], {first: rows.index(0), second: columns.index(0)}, 500)
+
+
+def _distant_hold(networks: Networks, downwards: bool) -> Case:
+    """A chain of three, whose far end starts on a rare value that holds the middle still until it moves."""
+    far, middle, near = networks.names(3)
+    joint = np.einsum("f,fm,mn->fmn", [0.05, 0.95], [[1, 0], [0.2, 0.8]], [[0.85, 0.15], [0.15, 0.85]])
+    names, joint = ((far, middle, near), joint) if downwards else ((near, middle, far), joint.T)
+    pairs = zip(pairwise(names), (joint.sum(2), joint.sum(0)), strict=True)
+    links = [Table(f"{b} | {a}", p / p.sum(1, keepdims=True)) for (a, b), p in pairs]
+    return _run(
+        BayesNet([Table(names[0], joint.sum((1, 2))), *links]), [near], [], dict.fromkeys(names, 0), 350
+    )
+
+
+def _slow_escape(networks: Networks, calls: int) -> Case:
+    """The chain leaves its start for good, but only by one update in ten. That shows a long burn-in."""
+    first, second = networks.names(2)
+    net = BayesNet(
+        [Table(first, [9e-12, 1 - 9e-12]), Table(f"{second} | {first}", [[1, 0], [1e-12, 1 - 1e-12]])]
+    )
+    call = gibbs_inference(net, [second], {}, {first: 0, second: 0}, 10, RNG, repeat=calls)
+    return call, tolerances.escapes(second, 0.1, 10, calls)
 
 
 def _short_runs(networks: Networks, calls: int) -> Case:
@@ -203,6 +244,10 @@ def chains_on_any_network(networks: Networks) -> Cases:
         yield _run(net, free, [name for name in init if name not in free], init, 1200)
         yield _staircase(networks)
         yield _staircase(networks, alone)  # the other variable is not asked about, but has to move
+    for downwards in (True, False):
+        yield _distant_hold(networks, downwards)
+    for net in networks.twins([()]):
+        yield _run(net, net.variables, [], dict.fromkeys(net.variables, 0), 200)
 
 
 @gibbs_inference.hidden(weight=2, seconds=3)
@@ -222,3 +267,4 @@ def chains_are_really_run(networks: Networks) -> Cases:
         net, query, evidence = networks.ruling_out()
         yield _run(net, query, list(evidence), {query[0]: 3, **evidence}, 100)
     yield _short_runs(networks, 20)
+    yield _slow_escape(networks, 100)

@@ -1,15 +1,18 @@
 """Extra credit: exact inference where the joint cannot be formed."""
 
+from collections.abc import Sequence
+from itertools import permutations
+
 import numpy as np
 
 from bayeslab import BayesNet, Table, describe
 from bayeslab.table import Array
 from bayeslab_staff.bif import read_bif
 from bayeslab_staff.checks.exact import joint
-from bayeslab_staff.networks import Networks, Shape, chain
+from bayeslab_staff.networks import Networks, Shape, chain, local_tables
 from bayeslab_staff.paths import NETWORKS
 from bayeslab_staff.reference import answered
-from gradekit.authoring.assignment import Cases, Task
+from gradekit.authoring.assignment import Case, Cases, Task
 
 large_networks = Task("large_networks", part=7, function="exact_inference", uses=[joint])
 
@@ -68,19 +71,32 @@ def hundreds_of_observations(networks: Networks) -> Cases:
     yield answered(large_networks(net, [names[60], names[3]], evidence))
     yield answered(large_networks(net, [names[0]], {names[98]: 1, names[-1]: 2}))
 
-    # Small graphs of every kind, with zeros in their tables and many faint signs below them.
+    # Two camps again, on either side of a link, so that one shift for a whole factor fails too.
+    first, second = signs[:2]
+    tables = [Table(f"s{n} | {signs[n // 200]}", [[0.999, 0.001], [0.001, 0.999]]) for n in range(400)]
+    net = BayesNet(
+        [Table(first, networks.rows([2], floor=0.3)), Table(f"{second} | {first}", np.eye(2)), *tables]
+    )
+    yield answered(large_networks(net, [first], {f"s{n}": n // 200 for n in range(400)}))
+
     for small in networks.assorted():
         for queried in (1, 2):
             query, evidence = networks.question(small, queried, 1)
-            tables = [
-                Table(describe([name], small.parents[name]), small.cpt[name]) for name in small.variables
-            ]
-            for number in range(14):
-                parent = networks.some(small.variables)[0]
-                faint = networks.rows([small.size[parent], 2])[:, 0] * 1e-25
-                tables.append(Table(f"sign{number} | {parent}", np.transpose([faint, 1 - faint])))
-                evidence[f"sign{number}"] = 0
-            yield answered(large_networks(BayesNet(tables), query, evidence))
+            yield _under_faint_signs(networks, small, networks.some(small.variables)[0], query, evidence)
+    triangle = networks.on(((), (0,), (0, 1)))
+    for asked, observed in permutations(triangle.variables, 2):
+        yield _under_faint_signs(networks, triangle, asked, [asked], {observed: 0})
+
+
+def _under_faint_signs(
+    networks: Networks, net: BayesNet, parent: str, query: Sequence[str], evidence: dict[str, int]
+) -> Case:
+    """An ordinary question, with more evidence that is too unlikely for a float."""
+    faint = {f"sign{n}": networks.rows([net.size[parent], 2])[:, 0] * 1e-25 for n in range(14)}
+    signs = [Table(f"{name} | {parent}", np.transpose([p, 1 - p])) for name, p in faint.items()]
+    return answered(
+        large_networks(BayesNet([*local_tables(net), *signs]), query, evidence | dict.fromkeys(faint, 0))
+    )
 
 
 def _with_plain_names(net: BayesNet) -> BayesNet:

@@ -1,9 +1,13 @@
 """Part 6: networks that defeat one sampler. They are judged exactly, with no sampling."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from bayeslab.expect.networks import Design
+from bayeslab.table import Array
 from bayeslab_staff.exact import Model
 from bayeslab_staff.networks import Networks
 from gradekit.authoring.assignment import Cases, Task
@@ -17,6 +21,16 @@ TASKS = [hard_for_rejection, hard_for_gibbs]
 SWEEPS = 100
 
 
+class _Rescaled(Model):
+    """With the largest weight scaled to 1, since a design's evidence may be too unlikely for a float."""
+
+    @cached_property
+    def weights(self) -> Array:
+        with np.errstate(divide="ignore"):
+            logs = np.log(list(self.factors.values())).sum(axis=0)
+        return np.asarray(np.exp(logs - np.nan_to_num(logs.max())))
+
+
 @dataclass(frozen=True)
 class Contrast(Design):
     """A design whose P(evidence) and Gibbs error lie in these ranges."""
@@ -26,10 +40,10 @@ class Contrast(Design):
 
     def compare(self, value: Any) -> None:
         net, query, evidence = self.parts(value)
-        model = Model(net, evidence)
-        if not (chance := float(model.weights.sum())) > 0:
+        model = _Rescaled(net, evidence)
+        if not model.weights.any():
             raise Mismatch("the evidence is impossible, so there is nothing for either sampler to estimate")
-        _require("P(evidence)", chance, *self.evidence_range)
+        _require("P(evidence)", float(Model(net, evidence).weights.sum()), *self.evidence_range)
         _require(f"the Gibbs error over {SWEEPS} sweeps", model.gibbs_error(query, SWEEPS), *self.error_range)
 
 

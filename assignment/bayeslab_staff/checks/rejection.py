@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
-from bayeslab import BayesNet
+import numpy as np
+
+from bayeslab import BayesNet, Table
 from bayeslab.adapter import reading, requiring, script
 from bayeslab.examples import alarm, locked_pair, medical, telephone
 from bayeslab_staff import power, tolerances
 from bayeslab_staff.checks.exact import FAINT, PICNIC
 from bayeslab_staff.checks.tables import condition
 from bayeslab_staff.exact import Model
-from bayeslab_staff.networks import COLLIDERS, DIAMOND, THREE_PARENTS, Networks, Shape, chain
+from bayeslab_staff.networks import COLLIDERS, DIAMOND, FOUR_PARENTS, THREE_PARENTS, Networks, Shape, chain
 from bayeslab_staff.reference import answered
 from gradekit.authoring.assignment import Case, Cases, Task
 from gradekit.worker.calls import RNG
@@ -41,7 +43,18 @@ def samples_of_any_network(networks: Networks) -> Cases:
     yield _samples(networks.on(THREE_PARENTS, [2, 2, 2, 4, 2], zeros=0.25), 1000)
     yield _samples(networks.on(COLLIDERS, [5, 2, 3, 2, 2, 1], zeros=0.2), 700)
     yield _samples(networks.on(chain(8), [3] * 8, zeros=0.5), 150)
+    yield _samples(networks.on(FOUR_PARENTS, [4, 4, 3, 3, 3], zeros=0.3), 150)
     yield _samples(networks.on([()], [4]), 6000)
+    for net in networks.twins(chain(2)):
+        yield _samples(net, 150)
+
+
+@forward_sample.hidden(seconds=2)
+def rare_and_impossible_values(networks: Networks) -> Cases:
+    """Rare values come up, and impossible ones never do"""
+    p = np.zeros(60)
+    p[sorted(networks.some(range(60), 3))] = 0.004, 0.992, 0.004
+    yield _samples(BayesNet([Table(networks.names(1)[0], p)]), 7000)
 
 
 @forward_sample.hidden(weight=2, seconds=2)
@@ -81,6 +94,7 @@ def any_program(networks: Networks) -> Cases:
         for kept in ((0, 3, 9), (0, 1, 2, 3, 4, 9), (8,)):
             yield _scripted([*numbers, 9], reading(), requiring(None, *kept))  # the last draw counts too
     for values in (["a", "bc", ""], [None, 0.5, -1], [False, True], [(0, 1), (1, 0), ()]):
+        yield _scripted([*values, *values[:1]], reading(), requiring(None, *values))
         pairs = [(networks.some(values)[0], networks.between(0, 1)) for _ in range(20)]
         yield _scripted(pairs, reading(0), reading(1))
         yield _scripted([{"x": x, "y": y} for x, y in pairs], reading("y", "x"), requiring("y", 0))
@@ -140,6 +154,11 @@ def estimates_on_any_network(networks: Networks) -> Cases:
         net = networks.on(chain(2), sizes, zeros=0.4)
         yield _estimate(net, net.variables[::-1], {}, draws)
     yield _estimate(*networks.ruling_out(), 200)
+    net = networks.copy()
+    for value in (1, 2):
+        yield _estimate(net, net.variables[:1], {net.variables[1]: value}, 100)
+    for net in networks.twins([()]):
+        yield _estimate(net, net.variables, {}, 150)
 
 
 @rejection_inference.hidden(weight=2, seconds=3)

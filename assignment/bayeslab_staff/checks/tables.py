@@ -7,7 +7,7 @@ import numpy as np
 
 from bayeslab import Table, describe
 from bayeslab.examples import sun_and_rain
-from bayeslab_staff.networks import Networks
+from bayeslab_staff.networks import Networks, local_tables
 from bayeslab_staff.reference import answered
 from gradekit.authoring.assignment import Cases, Task
 
@@ -27,11 +27,15 @@ def _joints(networks: Networks) -> Iterator[Table]:
     for sizes in ([3], [2, 3], [3, 3], [2, 2, 2], [2, 1, 4], networks.sizes(3, 60, 5), networks.sizes(4, 60)):
         names = networks.names(len(sizes))
         yield networks.table(names, [], dict(zip(names, sizes, strict=True)), zeros=0.15)
+    for alike in (["Rain", "rain", "R"], ["x10", "x1", "x"]):
+        for names in (alike, alike[::-1]):
+            yield networks.table(names, [], dict.fromkeys(names, 2))
 
 
 def _tables(networks: Networks) -> Iterator[Table]:
-    """Joint, conditional, and with values fixed."""
+    """Joint, not normalised, conditional, and with values fixed."""
     yield from _joints(networks)
+    yield Table(describe(networks.names(3)), networks.rows([2, 3, 2]))
     for sizes in ([3, 2], [2, 2, 2], [3, 3, 2], [2, 3, 2, 3]):
         *names, seen, assumed = networks.names(len(sizes) + 2)
         given = len(sizes) // 2
@@ -92,7 +96,9 @@ def selecting_from_any_table(networks: Networks) -> Cases:
         for evidence in _evidence(networks, table):
             yield answered(select(table, evidence))
         yield answered(select(table, {"Elsewhere": 1, table.variables[-1]: 0}))
-        yield answered(select(table, {table.variables[0] + "s": 1}))
+        for stranger in (table.variables[0] + "s", table.variables[0][0], table.variables[0].swapcase()):
+            if stranger not in (*table.variables, *table.gen_vals, *table.cond_vals):
+                yield answered(select(table, {stranger: 1}))
 
 
 @condition.public()
@@ -146,9 +152,8 @@ def multiplying(networks: Networks) -> Cases:
 def multiplying_local_tables(networks: Networks) -> Cases:
     """The tables of a network, in any order"""
     for net in networks.assorted():
-        tables = [Table(describe([name], net.parents[name]), net.cpt[name]) for name in net.variables]
         for count in (2, 3, 5):
-            yield answered(multiply(*networks.some(tables, count)))
+            yield answered(multiply(*networks.some(local_tables(net), count)))
 
 
 @multiply.hidden(weight=2)

@@ -52,7 +52,7 @@ def _notebook(name: str, data: bytes) -> Source:
             cells = nbformat.v4.upgrade(nbformat.v3.to_notebook_json(document)).cells  # type: ignore[no-untyped-call]
         else:
             bare = [{**cell, "metadata": {}} for cell in document["cells"]]
-            cells = nbformat.v4.to_notebook_json({"cells": bare, "metadata": {}}).cells
+            cells = nbformat.v4.to_notebook_json({"cells": bare, "metadata": {}}).cells  # type: ignore[no-untyped-call]
     except Exception:  # nbformat meets a wrong shape with whichever error it happens to cause
         return Source(name, problem=f"{name} is not a readable notebook. Save it again and upload that.")
 
