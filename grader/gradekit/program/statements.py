@@ -71,6 +71,8 @@ def _binds(node: ast.AST) -> Iterator[str]:
     elif isinstance(getattr(node, "ctx", None), ast.Store) and (name := _root(node)):
         yield name
     elif not isinstance(node, (ast.comprehension, ast.Lambda)):
+        if isinstance(node, (ast.MatchAs, ast.MatchStar)) and node.name:
+            yield node.name
         for child in ast.iter_child_nodes(node):
             yield from _binds(child)
 
@@ -151,12 +153,23 @@ def _calls(node: ast.stmt, targets: Collection[str]) -> bool:
     )
 
 
+def _holds_values(statement: Statement) -> bool:
+    """Anything but an import or plain code. A class's attributes and a default argument are values too."""
+    if not statement.is_definition:
+        return not isinstance(statement.node, _IMPORTS)
+    body = statement.node.body if isinstance(statement.node, ast.ClassDef) else []
+    defaults = [d for f in statement.functions for d in (*f.args.defaults, *f.args.kw_defaults) if d]
+    return any(isinstance(node, (ast.Assign, ast.AnnAssign)) for node in body) or not all(
+        isinstance(default, ast.Constant) for default in defaults
+    )
+
+
 def _variables(statements: list[Statement]) -> set[str]:
     """The names whose values a statement could change without binding them."""
     found: set[str] = set()
     top_level = {name for statement in statements for name in statement.binds}
     for statement in statements:
-        if not statement.is_definition and not isinstance(statement.node, _IMPORTS):
+        if _holds_values(statement):
             found |= statement.binds
         for part in ast.walk(statement.node):
             if isinstance(part, ast.Global):
