@@ -1,9 +1,9 @@
 """Broken and scratch code costs only the tasks that it breaks."""
 
 import pytest
-from sample_sources import CORRECT, MEAN_ROLL, ROLL_BEST, WAYS, lost, said
 
 from bayeslab_staff.catalogue import plain_loops
+from sample_sources import CORRECT, MEAN_ROLL, ROLL_BEST, WAYS, lost, said
 
 LOOP = "    for first in range(1, sides + 1):"
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from sample_networks import in_order
 
 from bayeslab import BayesNet, Table, describe
 from bayeslab_staff.reference import reference
+from sample_networks import in_order
 
 pytestmark = pytest.mark.crosscheck
 

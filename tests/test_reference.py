@@ -5,11 +5,11 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from sample_networks import enumerated, in_order, random_network
 
 from bayeslab import BayesNet, Table, examples
 from bayeslab.examples import alarm, locked_pair, medical, rare_evidence, stubborn_alarm, telephone
 from bayeslab_staff.reference import reference
+from sample_networks import enumerated, in_order, random_network
 
 SEEDS = range(25)
 

@@ -6,12 +6,12 @@ from itertools import permutations
 
 import numpy as np
 import pytest
-from sample_networks import enumerated, random_network
 
 from bayeslab_staff import tolerances
 from bayeslab_staff.assignment import ASSIGNMENT
 from bayeslab_staff.exact import Model
 from gradekit.judging.chance import Frequencies, allowed_counts, binomial
+from sample_networks import enumerated, random_network
 
 
 @pytest.mark.parametrize("p", [Fraction(1, 2), Fraction(1, 50), Fraction(9, 10)])

@@ -5,9 +5,9 @@ import json
 import zipfile
 
 import pytest
-from sample_sources import CORRECT, MEAN_ROLL, ROLL_BEST, WAYS, lost, said
 
 from gradekit.intake.upload import MAX_BYTES, MAX_FILES, files_at
+from sample_sources import CORRECT, MEAN_ROLL, ROLL_BEST, WAYS, lost, said
 
 STUBS = "".join(
     f"def {f}(*args):\n    raise NotImplementedError\n" for f in ("mean_roll", "ways", "roll_best")

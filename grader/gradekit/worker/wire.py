@@ -88,7 +88,7 @@ class Encoder:
             if value.ndim == 0 or value.dtype.kind not in _DTYPES:
                 return self._encode(value.tolist())
             kind = value.dtype.kind
-            items = np.asarray(value, _DTYPES[kind]).ravel().tolist()
+            items: list[Any] = np.asarray(value, _DTYPES[kind]).ravel().tolist()
             return {"$": "array", "kind": kind, "shape": value.shape, "items": items}
         if isinstance(value, np.bool_):
             return bool(value)
