@@ -7,6 +7,9 @@ import numpy as np
 import pytest
 
 from bayeslab import BayesNet, Table, describe
+from bayeslab_staff.assignment import ASSIGNMENT
+from bayeslab_staff.audit.rig import judge_for
+from bayeslab_staff.bif import read_bif
 from bayeslab_staff.reference import reference
 from sample_networks import in_order
 
@@ -33,3 +36,20 @@ def test_outside_answers(path):
         assert reference.markov_blanket(net, name) == set(blanket)
     for case in answers["separations"]:
         assert reference.d_separated(net, case["x"], case["y"], case["given"]) == case["separated"]
+
+
+@pytest.mark.parametrize("path", ANSWERS, ids=lambda path: path.stem)
+def test_a_bif_file_gives_the_same_network_as_its_json(path):
+    net = read_bif(SHARED / "networks" / f"{path.stem}.bif.gz")
+    variables = json.loads((SHARED / "networks" / path.name).read_text("utf-8"))["variables"]
+    assert set(net.variables) == {variable["name"] for variable in variables}
+    for variable in variables:
+        assert net.parents[variable["name"]] == tuple(variable["parents"])
+        np.testing.assert_allclose(net.cpt[variable["name"]], variable["p"], rtol=0, atol=1e-12)
+
+
+def test_the_reference_earns_full_marks_with_all_of_them_as_hidden_networks(monkeypatch):
+    monkeypatch.setattr("bayeslab_staff.checks.large.NETWORKS", SHARED / "networks")
+    with judge_for(ASSIGNMENT.course()) as judge:
+        assert len(judge.plan.tasks[-1].checks[1].cases) > len(ANSWERS)
+        assert judge.grade_text(judge.plan.solution).score == 105

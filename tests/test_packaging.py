@@ -1,0 +1,50 @@
+"""The command, installed outside the checkout. A git URL installs what is committed."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from bayeslab_staff.paths import ROOT
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    subprocess.run([sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", folder, ROOT], check=True)
+    return next(folder.glob("*.whl"))
+
+
+@pytest.mark.parametrize("way", ["wheel", "git"])
+@pytest.mark.parametrize("version", ["3.10", "3.13"])
+def test_an_installed_copy_grades_and_bundles(wheel, tmp_path, version, way):
+    def run(*command):
+        environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")}
+        subprocess.run(command, cwd=tmp_path, env=environment, check=True)
+
+    def graded(source):
+        (tmp_path / "submission.py").write_text(source)
+        run("venv/bin/bayeslab", "grade", "submission.py", "--out", "out")
+        return json.loads((tmp_path / "out/results.json").read_text())
+
+    run(shutil.which(f"python{version}"), "-m", "venv", "venv")
+    run("venv/bin/pip", "install", "-q", wheel if way == "wheel" else f"git+{ROOT.as_uri()}")
+    packages = tmp_path / f"venv/lib/python{version}/site-packages"
+    assert not {"tests", "solution", "grader"} & {path.stem for path in packages.iterdir()}
+
+    solution = packages / "bayeslab_staff/files/solution/submission.py"
+    assert graded(solution.read_text())["score"] == 105
+    assert graded(f"exec(open({str(solution)!r}).read())\njoint = joint")["score"] == 0
+    assert graded("from bayeslab_staff.reference import reference\njoint = reference.joint")["score"] == 0
+
+    run("venv/bin/bayeslab", "dist")
+    with zipfile.ZipFile(tmp_path / "dist/autograder.zip") as archive:
+        assert archive.read("requirements.txt") == (ROOT / "requirements/run.txt").read_bytes()
+    with zipfile.ZipFile(tmp_path / "dist/student.zip") as archive:
+        assert "bayeslab-student/handout.html" in archive.namelist()
