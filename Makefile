@@ -36,7 +36,7 @@ lint: .venv/dev.installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-bench: .venv/run.installed .venv-peers/installed
+bench: .venv/dev.installed .venv-peers/installed
 	@$(BIN)/python benchmarks/run.py $(ONLY)
 
 # Needs uv. Each lock file holds for every supported Python and platform.

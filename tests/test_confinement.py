@@ -1,4 +1,4 @@
-"""What student code cannot do, under each guard. Every target is a file, socket or process of the test's own."""
+"""What student code cannot do, under each guard. Each target is the test's own file, socket or process."""
 
 import os
 import select

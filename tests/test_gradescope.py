@@ -5,9 +5,7 @@ import os
 import shutil
 import subprocess
 import tempfile
-import time
 import zipfile
-from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -15,6 +13,7 @@ import pytest
 
 from bayeslab_staff.assignment import ASSIGNMENT
 from bayeslab_staff.catalogue import plain_loops
+from cost import cost_of
 from gradekit.bundles.dist import build_dist
 from gradekit.bundles.gradescope import late_penalty
 from gradekit.scoring.late import LatePolicy
@@ -95,20 +94,6 @@ def each_function(body):
     return f"import time\nfrom bayeslab import Table\nclass ProbTable(Table):\n{methods}{others}"
 
 
-def cost_of(run):
-    """Seconds of CPU and of wall time, and the peak MB of all processes together."""
-    began, before, peak = time.monotonic(), os.times(), 0
-    while run.poll() is None:
-        with suppress(psutil.Error):
-            peak = max(peak, sum(p.memory_info().rss for p in [run, *run.children(recursive=True)]))
-        time.sleep(0.02)
-    after = os.times()
-    assert run.returncode == 0
-    cost = sum(after[2:4]) - sum(before[2:4]), time.monotonic() - began, peak / 1e6
-    print("{:.0f} s of CPU, {:.0f} s of wall time, {:.0f} MB".format(*cost))
-    return cost
-
-
 @pytest.mark.slow
 class TestTheRealZip:
     def test_correct_code_earns_full_marks(self, image):
@@ -148,11 +133,10 @@ class TestTheRealZip:
         wait_until(lambda: not running(family))
 
     def test_when_every_function_hangs_it_keeps_to_the_cpu_budget(self, image):
-        cpu, _, _ = cost_of(start(image, each_function("while True: pass")))
-        assert 60 < cpu < 150
+        assert 60 < cost_of(start(image, each_function("while True: pass"))).cpu < 150
         assert results(image)["score"] == 0 and "s of CPU" in results(image)["tests"][0]["output"]
 
     def test_when_every_function_hoards_memory_it_fits_the_container(self, image):
-        _, _, peak = cost_of(start(image, each_function("return [b'x' * n for n in range(10**6, 10**7)]")))
-        assert 300 < peak < 600
+        cost = cost_of(start(image, each_function("return [b'x' * n for n in range(10**6, 10**7)]")))
+        assert 300 < cost.megabytes < 600
         assert "memory" in results(image)["tests"][0]["output"]

@@ -1,0 +1,40 @@
+"""`make bench`: prints the table of docs/performance.md. Arguments name the parts to run."""
+
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+import click
+
+import graders
+from bayeslab_staff.paths import ROOT
+from peer_graders import PEERS
+from table import HEADER
+
+NETWORKS = ROOT.parent / "shared/networks"
+
+
+@click.command()
+@click.argument("parts", nargs=-1)
+@click.option("--networks", type=click.Path(path_type=Path), default=NETWORKS, help="A folder of BIF files.")
+def main(parts: tuple[str, ...], networks: Path) -> None:
+    """PARTS are `graders`, `inference`, or tasks such as `d_separated`. The default is all of them."""
+    tasks = [part for part in parts if part not in ("graders", "inference")]
+    inference = bool(tasks) or not parts or "inference" in parts
+    if inference and not any(networks.glob("*.bif*")):
+        raise click.ClickException(f"{networks} holds no BIF files. `make bench ONLY=graders` needs none.")
+    os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
+    print(HEADER, flush=True)
+    if not parts or "graders" in parts:
+        with tempfile.TemporaryDirectory() as folder:
+            for row in graders.measure(Path(folder)):
+                print(row, flush=True)
+    if inference:
+        ours = os.pathsep.join(str(ROOT / folder) for folder in ("solution", "assignment", "grader"))
+        command = [PEERS / "python", ROOT / "benchmarks/inference.py", networks, *tasks]
+        raise SystemExit(subprocess.run(command, env=os.environ | {"PYTHONPATH": ours}).returncode)
+
+
+if __name__ == "__main__":
+    main()
