@@ -88,8 +88,8 @@ def with_pyagrum(net: BayesNet) -> Entries:
         engine.setEvidence(q.evidence)
         engine.setDrawnAtRandom(False)
         engine.setNbrDrawnVar(len(net.variables) - len(q.evidence))
-        engine.setBurnIn(2)  # it finds its start here; after a burn-in of 1 it stops at once
-        engine.setMaxIter(SWEEPS - 2)
+        engine.setBurnIn(0)
+        engine.setMaxIter(SWEEPS)
         engine.setPeriodSize(SWEEPS)  # so that it never stops early to test for convergence
 
         def call() -> None:

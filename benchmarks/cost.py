@@ -12,7 +12,6 @@ import psutil
 class Cost:
     cpu: float
     wall: float
-    megabytes: float  # the peak of all resident sizes added up, so shared pages count once for each process
 
 
 def _cpu_of_children() -> float:
@@ -21,12 +20,17 @@ def _cpu_of_children() -> float:
 
 
 def cost_of(run: psutil.Popen) -> Cost:
-    """Waits for a command that has just been started. It is an error if that fails."""
-    began, before, peak = time.monotonic(), _cpu_of_children(), 0
+    """Waits for a command that has just been started."""
+    began, before = time.monotonic(), _cpu_of_children()
+    run.communicate()
+    return Cost(_cpu_of_children() - before, time.monotonic() - began)
+
+
+def peak_megabytes(run: psutil.Popen) -> float:
+    """Resident sizes added up, so a shared page counts for each process. Watching slows the command."""
+    peak = 0
     while run.poll() is None:
         with suppress(psutil.Error):
             peak = max(peak, sum(p.memory_info().rss for p in [run, *run.children(recursive=True)]))
-        time.sleep(0.02)
-    if run.returncode:
-        raise RuntimeError(f"{run.args} ended with status {run.returncode}")
-    return Cost(_cpu_of_children() - before, time.monotonic() - began, peak / 1e6)
+        time.sleep(0.005)
+    return peak / 1e6

@@ -7,18 +7,19 @@ import shutil
 import sys
 import tempfile
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import astuple, replace
 from functools import partial
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 import psutil
 
 import peer_graders
 from bayeslab_staff.catalogue import plain_loops
 from bayeslab_staff.paths import ROOT, SOLUTION
-from cost import Cost, cost_of
+from cost import Cost, cost_of, peak_megabytes
 from gradekit.authoring.cache import load_plan
 from peer_graders import PEERS, Command, Job, total_in
 from table import Row, compared, duration, verdict
@@ -30,14 +31,15 @@ DICE = ROOT / "examples/dice/assignment.py"
 CORRECT = {"the reference": (SOLUTION.read_text("utf-8"), 105), "plain loops": (plain_loops(), 100)}
 
 
-def run(command: Command, folder: Path) -> Cost:
+def run(command: Command, folder: Path, watch: Callable[[psutil.Popen], Any] = cost_of) -> Any:
     with tempfile.TemporaryFile("w+") as log:
         environment = os.environ | {"PATH": f"{PEERS}:{os.environ['PATH']}"}  # where the peers find a kernel
-        try:
-            return cost_of(psutil.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log))
-        except RuntimeError as error:
+        process = psutil.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
+        measured = watch(process)
+        if process.returncode:
             log.seek(0)
-            sys.exit(f"{error}\n{log.read()[-3000:]}")
+            sys.exit(f"{command} ended with status {process.returncode}:\n{log.read()[-3000:]}")
+    return measured
 
 
 def timed(job: Job, totals: list[float]) -> Cost:
@@ -117,7 +119,7 @@ def measure(root: Path) -> Iterator[Row]:
         (image.folder / "submission/submission.py").write_text(source)
         for way, job in {"`make grade`": make_grade(source, new()), "`run_autograder`": image}.items():
             cost = timed(job, [total])
-            peak = max(peak, cost.megabytes)
+            peak = max(peak, run(job.command, job.folder, peak_megabytes))
             yield compared(f"{name} alone, {way}", cost.cpu, "nbgrader on dice", nbgrader[1], 2)
     yield Row("peak memory of those four", f"{peak:.0f} MB", target="250 MB", result=verdict(peak < 250))
 

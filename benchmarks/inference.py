@@ -23,7 +23,7 @@ from contenders import DRAWS, SWEEPS, Contender, Query, contenders
 from table import Row, compared, figure
 
 ROUNDS = 3
-CAP_SECONDS, CAP_GB = 10, 6
+CAP_SECONDS, CAP_GB = 30, 6
 FEWEST_KEPT = 20
 SPARSE, LEAVES = "sparse evidence", "every leaf observed"
 

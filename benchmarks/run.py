@@ -32,7 +32,13 @@ def main(parts: tuple[str, ...], networks: Path) -> None:
                 print(row, flush=True)
     if inference:
         ours = os.pathsep.join(str(ROOT / folder) for folder in ("solution", "assignment", "grader"))
-        command = [PEERS / "python", ROOT / "benchmarks/inference.py", networks, *tasks]
+        command = [
+            PEERS / "python",
+            "-Wignore::FutureWarning",
+            ROOT / "benchmarks/inference.py",
+            networks,
+            *tasks,
+        ]
         raise SystemExit(subprocess.run(command, env=os.environ | {"PYTHONPATH": ours}).returncode)
 
 

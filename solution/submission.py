@@ -313,7 +313,7 @@ def _thresholds(p: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 # END SOLUTION
-def forward_sample(net: BayesNet, num_samples: int, rng: Generator) -> dict[str, NDArray[np.int64]]:
+def forward_sample(net: BayesNet, num_samples: int, rng: Generator) -> dict[str, NDArray[np.integer]]:
     """Independent draws from the joint: an integer array of length `num_samples` for each variable.
 
     >>> samples = forward_sample(examples.locked_pair, 5, np.random.default_rng(0))
@@ -321,15 +321,15 @@ def forward_sample(net: BayesNet, num_samples: int, rng: Generator) -> dict[str,
     ((5,), True)
     """
     # BEGIN SOLUTION
-    samples: dict[str, NDArray[np.int64]] = {}
+    samples: dict[str, NDArray[np.integer]] = {}
     for name in net.variables:
         row: Any = 0  # for each draw, the row of the table that its parents' values pick
         for parent in net.parents[name]:
             row = row * net.size[parent] + samples[parent]
         uniform = rng.random(num_samples)
-        samples[name] = np.zeros(num_samples, dtype=np.int64)
+        samples[name] = np.zeros(num_samples, dtype=np.int32)
         for ends in _thresholds(net.cpt[name].reshape(-1, net.size[name])).T:
-            samples[name] += uniform >= ends[row]
+            samples[name] += uniform >= ends.take(row)
     return samples
     # END SOLUTION
 

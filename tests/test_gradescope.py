@@ -13,7 +13,7 @@ import pytest
 
 from bayeslab_staff.assignment import ASSIGNMENT
 from bayeslab_staff.catalogue import plain_loops
-from cost import cost_of
+from cost import cost_of, peak_megabytes
 from gradekit.bundles.dist import build_dist
 from gradekit.bundles.gradescope import late_penalty
 from gradekit.scoring.late import LatePolicy
@@ -136,7 +136,11 @@ class TestTheRealZip:
         assert 60 < cost_of(start(image, each_function("while True: pass"))).cpu < 150
         assert results(image)["score"] == 0 and "s of CPU" in results(image)["tests"][0]["output"]
 
+    def test_when_every_function_sleeps_it_ends_within_five_minutes(self, image):
+        assert cost_of(start(image, each_function("time.sleep(1000)"))).wall < 300
+        assert results(image)["score"] == 0 and "waited for too long" in results(image)["tests"][0]["output"]
+
     def test_when_every_function_hoards_memory_it_fits_the_container(self, image):
-        cost = cost_of(start(image, each_function("return [b'x' * n for n in range(10**6, 10**7)]")))
-        assert 300 < cost.megabytes < 600
+        run = start(image, each_function("return [b'x' * n for n in range(10**6, 10**7)]"))
+        assert 300 < peak_megabytes(run) < 600 and run.returncode == 0
         assert "memory" in results(image)["tests"][0]["output"]

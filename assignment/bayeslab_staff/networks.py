@@ -115,7 +115,7 @@ class Networks:
     def lopsided(self, shape: Sequence[int]) -> Array:
         """Binary rows that give the value 0 between 0.7 and 0.9."""
         first = self.rng.integers(700, 900, shape[:-1])
-        return np.stack([first, 1000 - first], axis=-1) / 1000
+        return np.asarray(np.stack([first, 1000 - first], axis=-1) / 1000)
 
     def copy(self) -> BayesNet:
         """A cause of four values, and a sign that tells exactly which."""

@@ -1,5 +1,6 @@
 """The commands that every assignment has. Each imports what it needs when it runs, so --help is quick."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -30,6 +31,7 @@ def commands(assignment: Callable[[], "Assignment"]) -> click.Group:
     @click.group(cls=_Commands)
     def main() -> None:
         """Grade and package the assignment. This program holds the answers: it is for staff only."""
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads spin as numpy is imported
 
     @main.command()
     @click.argument("path", type=PATH)

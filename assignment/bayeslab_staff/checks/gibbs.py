@@ -200,7 +200,7 @@ def _slow_escape(networks: Networks, calls: int) -> Case:
     """The chain leaves its start for good, but only by one update in ten. That shows a long burn-in."""
     first, second = networks.names(2)
     net = BayesNet(
-        [Table(first, [9e-12, 1 - 9e-12]), Table(f"{second} | {first}", [[1, 0], [1e-12, 1 - 1e-12]])]
+        [Table(first, [9e-12, 1 - 9e-12]), Table(f"{second} | {first}", [[1.0, 0.0], [1e-12, 1 - 1e-12]])]
     )
     call = gibbs_inference(net, [second], {}, {first: 0, second: 0}, 10, RNG, repeat=calls)
     return call, tolerances.escapes(second, 0.1, 10, calls)
