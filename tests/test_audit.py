@@ -1,13 +1,17 @@
 """A quick part of `make audit`: a seeded choice of the mistakes and styles, under the course's own seed."""
 
 import random
+from dataclasses import replace
 
 import pytest
 
 from bayeslab_staff.audit.chance import false_failures
 from bayeslab_staff.audit.detection import MistakeJudge, finding
 from bayeslab_staff.audit.mutants import equivalents, mutants, survivors
+from bayeslab_staff.audit.rig import redrawn
 from bayeslab_staff.catalogue import mistakes, styles
+from gradekit.authoring.assignment import Mistake
+from gradekit.judging.grader import Grader, try_mistakes
 
 TASKS = sorted({mistake.task for mistake in mistakes()})
 
@@ -35,6 +39,17 @@ def test_mistakes_lose_points_on_their_own_task_alone(judge, task):
 def test_styles_earn_full_marks_and_no_hint(grader, style):
     found = finding(grader.grade_text(styles()[style]))
     assert not found.lost and not found.diagnoses
+
+
+def test_an_audit_leaves_no_hints_of_its_own_in_the_cache(tmp_path, monkeypatch, dice):
+    wrong = dice.solution.read_text().replace("max(rng", "min(rng")
+    assignment = replace(
+        dice, mistakes=lambda: [Mistake("low", "roll_best", "took the lower", "Higher.", wrong)]
+    )
+    monkeypatch.setattr("gradekit.authoring.cache.cache_folder", lambda: tmp_path)
+    with Grader(assignment) as grader:
+        cached = grader.lookalikes(redrawn(grader.plan, 1).tasks[2])
+        assert cached == try_mistakes(grader, assignment.mistakes(), grader.plan.tasks[2])
 
 
 def test_correct_code_can_fail_when_the_budget_is_thrown_away():

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -26,8 +27,13 @@ def failures(grade, task):
 
 
 def test_generated_files_are_fresh(grader):
+    def rounded(text):  # another processor may round the last digits of an answer otherwise
+        return re.sub(r"\d\.\d{10,}(e-?\d+)?", lambda number: str(float(f"{float(number[0]):.9g}")), text)
+
     stale = [
-        path for path, text in generated_files(grader).items() if (ROOT / path).read_text("utf-8") != text
+        path
+        for path, text in generated_files(grader).items()
+        if rounded((ROOT / path).read_text("utf-8")) != rounded(text)
     ]
     assert not stale, "run `make starter`"
 

@@ -19,9 +19,8 @@ class Grader(Judge):
         self._assignment, self._fingerprint = assignment, plan_fingerprint(assignment)
         self._known: dict[str, Sequence[Lookalike]] = {}
         course = assignment.course()
-        self._spawner = Spawner(
-            assignment.modules, assignment.adapter, guards
-        )  # it starts while the plan loads
+        # It starts while the plan loads.
+        self._spawner = Spawner(assignment.modules, assignment.adapter, guards)
         try:
             plan = priced(unpriced_plan(assignment, self._fingerprint), course)
         except BaseException:
@@ -37,6 +36,8 @@ class Grader(Judge):
 
     def _lookalikes(self, task: TaskPlan) -> Sequence[Lookalike]:
         if task.id not in self._known:
+            # The caller's copy may have other seeds, and the key stands for this plan's.
+            task = next(own for own in self.plan.tasks if own.id == task.id)
             key = f"{self._fingerprint}-{task.id}-{len(task.checks)}"  # a dropped task has no checks
             self._known[task.id] = cached(key, lambda: try_mistakes(self, self._assignment.mistakes(), task))
         return self._known[task.id]

@@ -102,9 +102,8 @@ class _Sitting:
         self._tasks = judge.plan.tasks
         self._feedback = Feedback(judge.adapter, submission.source, submission.survey)
         self._outcomes: dict[str, Outcome] = {}  # by check number
-        self._faulty = {
-            task.id for task in self._tasks if not task.checks
-        }  # a dropped task was not asked for
+        # A dropped task was not asked for, so it gets a stand-in as a faulty one does.
+        self._faulty = {task.id for task in self._tasks if not task.checks}
         self._allowed = judge.limits.total_seconds * judge.limits.time_factor
         # The limits of the checks that have not had their first try. Stand-ins may not eat into them.
         self._reserved = sum(check.seconds for task in self._tasks for check in task.checks)

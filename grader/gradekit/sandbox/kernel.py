@@ -65,9 +65,8 @@ def prepare_seccomp() -> Callable[[], None] | None:
     for name in _ALLOWED.split():
         allow(name)
     allow("clone", seccomp.Arg(0, seccomp.MASKED_EQ, _CLONE_THREAD, _CLONE_THREAD))
-    rules.add_rule(
-        seccomp.ERRNO(errno.ENOSYS), "clone3"
-    )  # its flags cannot be inspected; libc then uses clone
+    # The flags of clone3 cannot be inspected. Told that it does not exist, libc uses clone.
+    rules.add_rule(seccomp.ERRNO(errno.ENOSYS), "clone3")
     allow("prlimit64", seccomp.Arg(0, seccomp.EQ, 0), seccomp.Arg(2, seccomp.EQ, 0))
     for command in (fcntl.F_DUPFD_CLOEXEC, fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL):
         allow("fcntl", seccomp.Arg(1, seccomp.EQ, command))
