@@ -1,5 +1,6 @@
 """A quick part of `make audit`: a seeded choice of the mistakes and styles, under the course's own seed."""
 
+import copy
 import random
 from dataclasses import replace
 
@@ -48,7 +49,10 @@ def test_an_audit_leaves_no_hints_of_its_own_in_the_cache(tmp_path, monkeypatch,
     )
     monkeypatch.setattr("gradekit.authoring.cache.cache_folder", lambda: tmp_path)
     with Grader(assignment) as grader:
-        cached = grader.lookalikes(redrawn(grader.plan, 1).tasks[2])
+        auditor = copy.copy(grader)
+        auditor.plan = redrawn(grader.plan, 1)
+        assert finding(auditor.grade_text(wrong)).diagnoses == {"took the lower"}
+        cached = grader.lookalikes("roll_best")
         assert cached == try_mistakes(grader, assignment.mistakes(), grader.plan.tasks[2])
 
 

@@ -57,8 +57,7 @@ def findings_under(seed: int) -> tuple[dict[str, Finding], dict[str, Finding]]:
     course = ASSIGNMENT.course()
     with judge_for(replace(course, seed=f"audit {seed}") if seed else course) as judge:
         tasks = {task.id: task for task in judge.plan.tasks}
-        known = cache(lambda task_id: try_mistakes(judge, mistakes(), tasks[task_id]))
-        judge.lookalikes = lambda task: known(task.id)
+        judge.lookalikes = cache(lambda task_id: try_mistakes(judge, mistakes(), tasks[task_id]))
         quick = MistakeJudge(judge, seed + 1)
         wrong = {m.id: quick.grade_mistake(m) for m in mistakes() if tasks[m.task].checks}
         judge.plan = quick.plan

@@ -27,7 +27,7 @@ def judge_for(course: Course) -> Iterator[Judge]:
     """Apart from the cache, which is for the course's real plan. It gives no hints until told how."""
     spawner = Spawner(ASSIGNMENT.modules, ASSIGNMENT.adapter)
     try:
-        yield Judge(priced(build_plan(ASSIGNMENT, course), course), course.limits, spawner, lambda task: ())
+        yield Judge(priced(build_plan(ASSIGNMENT, course), course), course.limits, spawner, lambda _: ())
     finally:
         spawner.close()
 

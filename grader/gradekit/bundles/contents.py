@@ -43,10 +43,10 @@ def public_checks(grader: Grader) -> str:
     tasks = [replace(task, checks=[c for c in task.checks if not c.hidden]) for task in grader.plan.tasks]
     lookalikes = {
         task.id: [
-            replace(known, signatures={c.number: known.signatures.get(c.number, []) for c in public.checks})
-            for known in grader.lookalikes(task)
+            replace(known, signatures={c.number: known.signatures.get(c.number, []) for c in task.checks})
+            for known in grader.lookalikes(task.id)
         ]
-        for task, public in zip(grader.plan.tasks, tasks, strict=True)
+        for task in tasks
     }
     plan = replace(grader.plan, tasks=tasks, solution="")
     return freeze(Kit(plan, lookalikes, grader.limits.memory_mb, grader.limits.output_mb)) + "\n"
@@ -81,7 +81,7 @@ def autograder_files(assignment: Assignment, grader: Grader) -> Files:
     pinned = (_TEMPLATES / "requirements.txt").read_text("utf-8")
     return {
         **_python_files(["gradekit", *assignment.public_packages, *assignment.staff_packages]),
-        "plan.json": freeze((plan, {task.id: grader.lookalikes(task) for task in plan.tasks})),
+        "plan.json": freeze((plan, {task.id: grader.lookalikes(task.id) for task in plan.tasks})),
         "course.toml": assignment.config.read_bytes(),
         "requirements.txt": pinned
         + "".join(f"{n}\n" for n in assignment.libraries if f"\n{n}==" not in pinned),

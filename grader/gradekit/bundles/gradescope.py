@@ -42,7 +42,7 @@ def _judge(source: Path) -> Iterator[tuple[Judge, Course]]:
     course = read_course(source / "course.toml", [task.id for task in plan.tasks])
     spawner = Spawner(plan.modules, plan.adapter)
     try:
-        yield Judge(priced(plan, course), course.limits, spawner, lambda task: lookalikes[task.id]), course
+        yield Judge(priced(plan, course), course.limits, spawner, lookalikes.__getitem__), course
     finally:
         spawner.close()
 

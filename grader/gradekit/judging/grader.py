@@ -34,13 +34,12 @@ class Grader(Judge):
     def __exit__(self, kind: object, error: object, traceback: TracebackType | None) -> None:
         self._spawner.close()
 
-    def _lookalikes(self, task: TaskPlan) -> Sequence[Lookalike]:
-        if task.id not in self._known:
-            # The caller's copy may have other seeds, and the key stands for this plan's.
-            task = next(own for own in self.plan.tasks if own.id == task.id)
-            key = f"{self._fingerprint}-{task.id}-{len(task.checks)}"  # a dropped task has no checks
-            self._known[task.id] = cached(key, lambda: try_mistakes(self, self._assignment.mistakes(), task))
-        return self._known[task.id]
+    def _lookalikes(self, task_id: str) -> Sequence[Lookalike]:
+        if task_id not in self._known:
+            task = next(task for task in self.plan.tasks if task.id == task_id)
+            key = f"{self._fingerprint}-{task_id}-{len(task.checks)}"  # a dropped task has no checks
+            self._known[task_id] = cached(key, lambda: try_mistakes(self, self._assignment.mistakes(), task))
+        return self._known[task_id]
 
 
 def try_mistakes(judge: Judge, mistakes: Sequence[Mistake], task: TaskPlan) -> list[Lookalike]:

@@ -21,7 +21,7 @@ from gradekit.worker.calls import load_adapter
 from gradekit.worker.jobs import Jobs, Submission
 from gradekit.worker.pool import Spawner
 
-Lookalikes = Callable[[TaskPlan], Sequence[Lookalike]]
+Lookalikes = Callable[[str], Sequence[Lookalike]]  # by task id
 Progress = Callable[[Grade], None]
 
 
@@ -176,7 +176,7 @@ class _Sitting:
         if not failed:
             return
         verdicts = [(c, self._outcomes[c.number].verdict) for c in task.checks if c.number in self._outcomes]
-        if diagnosis := diagnose(verdicts, partial(self._judge.lookalikes, task)):
+        if diagnosis := diagnose(verdicts, partial(self._judge.lookalikes, task.id)):
             for check in failed:
                 self._record(task, check, self._outcomes[check.number], diagnosis)
 
