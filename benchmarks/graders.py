@@ -6,7 +6,6 @@ import runpy
 import shutil
 import sys
 import tempfile
-import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import astuple, replace
 from functools import partial
@@ -81,8 +80,7 @@ def gradescope_image(archive: Path, folder: Path) -> Job:
 
 
 def self_check(archive: Path, folder: Path) -> Job:
-    with zipfile.ZipFile(archive) as kit:
-        kit.extractall(folder)
+    shutil.unpack_archive(archive, folder)
     shutil.copy(SOLUTION, folder / "bayeslab-student")
     return Job([sys.executable, "-m", "pytest"], folder / "bayeslab-student")
 

@@ -12,14 +12,11 @@ import pytest
 from bayeslab_staff.catalogue import plain_loops
 from bayeslab_staff.generated import generated_files
 from gradekit.reports.results import results_json
+from sample_sources import lost
 
 ROOT = Path(__file__).parent.parent
 SOLUTION = (ROOT / "solution/submission.py").read_text("utf-8")
 STARTER = (ROOT / "starter/submission.py").read_text("utf-8")
-
-
-def lost(grade):
-    return {task for task, (score, most) in grade.by_task().items() if score < most}
 
 
 def failures(grade, task):

@@ -133,11 +133,13 @@ class TestTheRealZip:
         wait_until(lambda: not running(family))
 
     def test_when_every_function_hangs_it_keeps_to_the_cpu_budget(self, image):
-        assert 60 < cost_of(start(image, each_function("while True: pass"))).cpu < 150
+        run = start(image, each_function("while True: pass"))
+        assert 60 < cost_of(run).cpu < 150 and run.returncode == 0
         assert results(image)["score"] == 0 and "s of CPU" in results(image)["tests"][0]["output"]
 
     def test_when_every_function_sleeps_it_ends_within_five_minutes(self, image):
-        assert cost_of(start(image, each_function("time.sleep(1000)"))).wall < 300
+        run = start(image, each_function("time.sleep(1000)"))
+        assert cost_of(run).wall < 300 and run.returncode == 0
         assert results(image)["score"] == 0 and "waited for too long" in results(image)["tests"][0]["output"]
 
     def test_when_every_function_hoards_memory_it_fits_the_container(self, image):
