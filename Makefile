@@ -1,4 +1,3 @@
-PYTHON ?= python3
 BIN := .venv/bin
 OUT ?= out
 
@@ -9,11 +8,17 @@ override SUBMISSIONS := $(value SUBMISSIONS)
 override ADJUSTMENTS := $(value ADJUSTMENTS)
 export OUT SUBMISSION SUBMISSIONS ADJUSTMENTS
 
+# Only a clear yes gives the option. What is neither a yes nor a no stops the run.
+YES := 1 y Y yes Yes YES true True TRUE on On ON
+NO := 0 n N no No NO false False FALSE off Off OFF
+flag = $(if $(word 2,$(value $1))$(filter-out $(YES) $(NO),$(value $1)),$(error $1 must be yes or no),$(if $(filter $(YES),$(value $1)),$2))
+
 .PHONY: grade starter dist audit test test-slow crosscheck lint bench lock
 
 grade: .venv/run.installed
 	$(if $(and $(SUBMISSION),$(SUBMISSIONS)),$(error give SUBMISSION or SUBMISSIONS, not both))
-	@$(BIN)/bayeslab grade --out "$$OUT" $(if $(RELEASE:0=),--release) $(if $(ADJUSTMENTS),--adjustments "$$ADJUSTMENTS") \
+	@$(BIN)/bayeslab grade --out "$$OUT" $(call flag,RELEASE,--release) $(call flag,REPLACE,--replace) \
+		$(call flag,ACCEPT_LOWER,--accept-lower) $(if $(ADJUSTMENTS),--adjustments "$$ADJUSTMENTS") \
 		$(if $(SUBMISSION),--one -- "$$SUBMISSION",--class -- "$${SUBMISSIONS:-examples/class}")
 
 starter dist: .venv/run.installed
@@ -47,7 +52,7 @@ lock:
 
 .venv/run.installed: requirements/run.txt pyproject.toml
 	@echo "Setting up .venv, which is needed only once." >&2
-	@$(PYTHON) -m venv .venv
+	@python3 -I grader/gradekit/bundles/environment.py .venv $(PYTHON)
 	@$(BIN)/python -m pip install --quiet --disable-pip-version-check -r requirements/run.txt
 	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps --editable .
 	@$(BIN)/python -m compileall -q assignment grader
@@ -57,7 +62,7 @@ lock:
 	@$(BIN)/python -m pip install --quiet --disable-pip-version-check -r requirements/dev.txt
 	@touch $@
 
-.venv-peers/installed: benchmarks/peers.txt
-	@$(PYTHON) -m venv .venv-peers
+.venv-peers/installed: benchmarks/peers.txt | .venv/run.installed
+	@$(BIN)/python -m venv --clear .venv-peers
 	@.venv-peers/bin/python -m pip install --quiet --disable-pip-version-check -r benchmarks/peers.txt
 	@touch $@
