@@ -2,24 +2,26 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from gradekit.errors import UsageError
+from gradekit.errors import Mishap, UsageError
 
 if TYPE_CHECKING:
     from gradekit.authoring.assignment import Assignment
 
 PATH = click.Path(path_type=Path)
+_COURSE = click.option("--course", type=PATH, help="A course.toml to use in place of the usual one.")
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except UsageError as error:
+        except (UsageError, Mishap) as error:
             raise click.ClickException(str(error)) from None
         except OSError as error:
             if error.filename is None:
@@ -28,6 +30,9 @@ class _Commands(click.Group):
 
 
 def commands(assignment: Callable[[], "Assignment"]) -> click.Group:
+    def configured(course: Path | None) -> "Assignment":
+        return replace(assignment(), config=course) if course else assignment()
+
     @click.group(cls=_Commands)
     def main() -> None:
         """Grade and package the assignment. This program holds the answers: it is for staff only."""
@@ -39,6 +44,9 @@ def commands(assignment: Callable[[], "Assignment"]) -> click.Group:
     @click.option("--class/--one", "is_class", default=None, help="What PATH holds. Guessed if not given.")
     @click.option("--adjustments", type=PATH, help="Your sheet of extensions, manual points and comments.")
     @click.option("--release", is_flag=True, help="Show hidden results in feedback.html.")
+    @click.option("--replace", "replace_class", is_flag=True, help="Let this class replace another in OUT.")
+    @click.option("--accept-lower", is_flag=True, help="Put totals below Gradescope's in canvas.csv too.")
+    @_COURSE
     @click.option("--jobs", type=click.IntRange(1), help="Submissions graded at once. Default: one per core.")
     def grade(
         path: Path,
@@ -46,6 +54,9 @@ def commands(assignment: Callable[[], "Assignment"]) -> click.Group:
         is_class: bool | None,
         adjustments: Path | None,
         release: bool,
+        replace_class: bool,
+        accept_lower: bool,
+        course: Path | None,
         jobs: int | None,
     ) -> None:
         """Grade one submission or a whole class."""
@@ -55,19 +66,29 @@ def commands(assignment: Callable[[], "Assignment"]) -> click.Group:
         if not path.exists():
             raise UsageError(f"{path}: no such file or folder")
         if looks_like_class(path) if is_class is None else is_class:
-            grade_class(assignment(), path, out, adjustments=adjustments, release=release, jobs=jobs)
+            grade_class(
+                configured(course),
+                path,
+                out,
+                adjustments=adjustments,
+                release=release,
+                jobs=jobs,
+                replace_class=replace_class,
+                accept_lower=accept_lower,
+            )
         elif adjustments:
             raise UsageError(f"--adjustments is for a class, and {path} is one submission")
         else:
-            grade_one(assignment(), path, out, release=release)
+            grade_one(configured(course), path, out, release=release)
 
     @main.command()
     @click.option("--out", type=PATH, default="dist", show_default=True, help="The folder for the zips.")
-    def dist(out: Path) -> None:
+    @_COURSE
+    def dist(out: Path, course: Path | None) -> None:
         """Build student.zip and autograder.zip."""
         from gradekit.bundles.dist import build_dist
 
-        for path in build_dist(assignment(), out):
+        for path in build_dist(configured(course), out, click.echo):
             click.echo(f"Built {path}")
 
     return main

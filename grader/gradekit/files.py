@@ -1,5 +1,6 @@
 """Where the grader keeps its own files, and how it writes any file."""
 
+import importlib.util
 import os
 from pathlib import Path
 
@@ -10,7 +11,15 @@ def cache_folder() -> Path:
     """It holds hidden answers, so only its owner may enter. It is safe to delete."""
     folder = platformdirs.user_cache_path("gradekit")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder.chmod(0o700)
     return folder
+
+
+def package_folder(name: str) -> Path:
+    spec = importlib.util.find_spec(name)
+    if spec is None or spec.origin is None:
+        raise ModuleNotFoundError(name)
+    return Path(spec.origin).parent
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:

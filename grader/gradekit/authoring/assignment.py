@@ -1,5 +1,6 @@
 """What staff write: an assignment, its tasks and their checks."""
 
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -26,6 +27,8 @@ class CheckDefinition:
     weight: float
     seconds: float
     gate: bool
+    name: str  # from which its inputs are drawn, so that they outlast a change of title
+    file: Path  # where it was added
 
 
 @dataclass
@@ -33,12 +36,10 @@ class Task:
     """One graded piece of the assignment. Calling it describes a call of the student's function.
 
     `function` is the function's name, if that is not the id, and `owner` is the class that holds it.
-    `uses` lists the tasks that may be replaced by a stand-in while this one is judged.
     """
 
     id: str
     part: int = 1
-    uses: Sequence["Task"] = ()
     function: str = ""
     owner: str = ""
     checks: list[CheckDefinition] = field(default_factory=list, repr=False)
@@ -70,7 +71,12 @@ class Task:
     ) -> Callable[[CheckFunction], CheckFunction]:
         def add(cases: CheckFunction) -> CheckFunction:
             heading = title or (cases.__doc__ or "").strip().partition("\n")[0]
-            self.checks.append(CheckDefinition(cases, heading, hidden, weight, seconds, gate))
+            name = getattr(cases, "__name__", "")
+            namesakes = sum(c.hidden == hidden and c.name.rpartition(" ")[0] == name for c in self.checks)
+            file = Path(sys._getframe(1).f_code.co_filename)
+            self.checks.append(
+                CheckDefinition(cases, heading, hidden, weight, seconds, gate, f"{name} {namesakes}", file)
+            )
             return cases
 
         return add

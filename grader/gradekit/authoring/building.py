@@ -16,7 +16,7 @@ from gradekit.worker.wire import Record
 
 def _derived_seed(course: Course, definition: CheckDefinition, task: Task, purpose: str) -> int:
     secret = course.seed if definition.hidden else "public"
-    text = "\n".join([secret, task.id, definition.title, purpose])
+    text = "\n".join([secret, task.id, definition.name, purpose])
     return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8], "big") >> 1
 
 
@@ -63,16 +63,15 @@ def build_plan(assignment: Assignment, course: Course) -> Plan:
         number = f"{task.part}.{sum(other.part == task.part for other in assignment.tasks[: position + 1])}"
         ordered = sorted(task.checks, key=lambda definition: definition.hidden)
         checks = [check(task, definition, f"{number}.{n}") for n, definition in enumerate(ordered, 1)]
-        tasks.append(TaskPlan(task.id, task.function, task.owner, sorted(_prerequisites(task)), checks))
+        has_stand_in = any(case.call.args for check in checks for case in check.cases)
+        tasks.append(TaskPlan(task.id, task.function, task.owner, has_stand_in, checks))
     return Plan(tasks, assignment.adapter, assignment.modules, assignment.solution.read_text("utf-8"))
 
 
 def _flat(call: Call, adapter: Adapter) -> Call:
     """With a Record in place of each of the subject's own objects."""
-    records = map(adapter.flatten, call.args)
-    args = (
-        arg if record.kind == "opaque" else record for arg, record in zip(call.args, records, strict=True)
-    )
+    records = {id(arg): adapter.flatten(arg) for arg in call.args}  # one for an object that is passed twice
+    args = (arg if records[id(arg)].kind == "opaque" else records[id(arg)] for arg in call.args)
     return replace(call, args=tuple(args))
 
 
@@ -86,12 +85,6 @@ def _size(case: Case, sizes: dict[Record, int]) -> int:
         else:
             total += sizes.setdefault(arg, len(write_calls([replace(case.call, args=(arg,))])))
     return total
-
-
-def _prerequisites(task: Task) -> set[str]:
-    """All that the task builds on, but never the function that it judges."""
-    direct = [used for used in task.uses if used.function != task.function]
-    return {used.id for used in direct}.union(*map(_prerequisites, task.uses))
 
 
 def priced(plan: Plan, course: Course) -> Plan:

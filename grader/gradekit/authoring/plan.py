@@ -37,7 +37,7 @@ class TaskPlan:
     id: str
     function: str
     owner: str
-    uses: Sequence[str]  # the tasks that may get a stand-in, directly or through another
+    has_stand_in: bool  # not if it takes no arguments, because its one result is then the answer
     checks: Sequence[Check]  # public ones first; none if the task is dropped
     extra_credit: bool = False
 

@@ -37,6 +37,11 @@ def open_output(out: Path, journal: str) -> Iterator["Output"]:
             raise UsageError(f"{error.filename or out}: {error.strerror or error}") from None
 
 
+def names_written(out: Path, journal: str) -> list[str]:
+    """The files that earlier runs left in `out`. Nothing is changed."""
+    return list(_read_journal(out / STATE / f"{journal}.journal"))
+
+
 class Output:
     """A file's name and checksum enter the journal before it is written, so a kill cannot disown it."""
 

@@ -40,12 +40,23 @@ def grade_class(
     adjustments: Path | None = None,
     release: bool = False,
     jobs: int | None = None,
+    replace_class: bool = False,
+    accept_lower: bool = False,
 ) -> None:
     """Grade a folder of students, or a platform's export, into a gradebook and reports in `out`."""
     from gradekit.batch.whole_class import run_class  # grade_one starts sooner without it
 
     try:
-        run_class(assignment, submissions, out, adjustments, release, jobs)
+        run_class(
+            assignment,
+            submissions,
+            out,
+            adjustments,
+            jobs,
+            release=release,
+            replace_class=replace_class,
+            accept_lower=accept_lower,
+        )
     except KeyboardInterrupt:
         print_interrupted()
         raise

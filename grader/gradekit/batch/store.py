@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from gradekit.files import write_atomically
-from gradekit.intake.upload import MAX_BYTES, MAX_FILES, UploadedFile
+from gradekit.intake.upload import MAX_BYTES, MAX_FILES, UploadedFile, may_hold_code
 from gradekit.scoring.grade import CheckResult, Grade
 
 FORMAT = 1
@@ -17,14 +17,17 @@ FORMAT = 1
 def key_of(fingerprint: str, files: Sequence[UploadedFile]) -> str:
     """A name that changes whenever the grade of these files could."""
     digest = hashlib.sha256(json.dumps([fingerprint, [(file.name, file.size) for file in files]]).encode())
-    if len(files) <= MAX_FILES and sum(file.size for file in files) <= MAX_BYTES:  # or it is refused unread
-        for file in files:
-            try:
-                with file.open() as stream:
-                    while block := stream.read(1 << 20):
-                        digest.update(block)
-            except Exception as error:  # each compression method has errors of its own; grading reports them
-                digest.update(type(error).__name__.encode())
+    code = [file for file in files if may_hold_code(file.name)]
+    room = MAX_BYTES if len(code) <= MAX_FILES else 0  # the grader reads no more than this either
+    for file in sorted(code, key=lambda file: file.size):
+        if (room := room - file.size) < 0:
+            break
+        try:
+            with file.open() as stream:
+                while block := stream.read(1 << 20):
+                    digest.update(block)
+        except Exception as error:  # each compression method has errors of its own; grading reports them
+            digest.update(type(error).__name__.encode())
     return digest.hexdigest()[:32]
 
 
@@ -32,6 +35,7 @@ def key_of(fingerprint: str, files: Sequence[UploadedFile]) -> str:
 class LastRun:
     totals: Mapping[str, float | None] = field(default_factory=dict)
     adjustments: str = ""  # the sheet that staff named, absolute or within the output folder
+    is_sample: bool = False  # whether the class was made up, so that any other may take its place
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,11 @@ from pathlib import Path
 from tqdm import tqdm
 
 from gradekit.authoring.assignment import Assignment
-from gradekit.authoring.cache import assignment_fingerprint, load_plan
+from gradekit.authoring.cache import load_plan
+from gradekit.authoring.fingerprint import assignment_fingerprint
 from gradekit.batch.output import STATE, Output, open_output
 from gradekit.batch.pool import Uploads, grade_all, usable_cores
+from gradekit.batch.precautions import check_adjustment, check_apart, check_same_class
 from gradekit.batch.store import Store, key_of
 from gradekit.errors import UsageError
 from gradekit.intake.exports import read_class
@@ -25,19 +27,31 @@ from gradekit.reports.rows import Row, Scheme, row_of, scheme_of
 from gradekit.scoring.adjustments import Adjustment, Adjustments, lateness_notices, read_adjustments
 from gradekit.scoring.grade import Grade
 from gradekit.scoring.late import Penalty
+from gradekit.scoring.platform import difference
 
 _CLASS_FILES = ("grades.csv", "grades.xlsx", "canvas.csv", "index.html")
 _STUDENT_FILES = ("results.json", "feedback.html")
+_SAMPLE_MARK = ".sample-class"  # a file in the folder of a made-up class
 
 
 def run_class(
-    assignment: Assignment, path: Path, out: Path, named_sheet: Path | None, release: bool, jobs: int | None
+    assignment: Assignment,
+    path: Path,
+    out: Path,
+    named_sheet: Path | None,
+    jobs: int | None,
+    *,
+    release: bool,
+    replace_class: bool,
+    accept_lower: bool,
 ) -> None:
     if jobs is not None and jobs < 1:
         raise UsageError(f"the number of jobs must be at least 1, not {jobs}")
-    _check_apart(path, out)
+    check_apart(path, out)
     course, scheme, store = assignment.course(), scheme_of(assignment), Store(out / STATE)
     roster = read_class(path, leave_out=[out, *filter(None, [named_sheet or _remembered_sheet(out)])])
+    if not replace_class and not store.last_run().is_sample:
+        check_same_class(roster.submissions, path, out)
 
     with open_output(out, "class") as output:
         sheet, notices = _choose_sheet(named_sheet, out)
@@ -50,6 +64,7 @@ def run_class(
         names = {*_CLASS_FILES, *(name for each in roster.submissions for name in _files_of(each))}
         output.claim(sorted(names))
         load_plan(assignment)
+        store.save_run(replace(store.last_run(), is_sample=(path / _SAMPLE_MARK).is_file()))
         if named_sheet:
             store.save_run(replace(store.last_run(), adjustments=_portable(named_sheet, out)))
         output.keep_only(names)
@@ -64,13 +79,22 @@ def run_class(
         by_id: dict[str, Row] = {}
         new_grader = partial(Grader, assignment)
         with closing(_grades(list(sharing), to_grade, new_grader, store, jobs or usable_cores())) as grades:
-            for key, grade in grades:
+            for key, shared_grade in grades:
                 for each in sharing[key]:
+                    # With a problem it was graded as an empty upload, and that says why it is empty.
+                    grade = replace(shared_grade, refusal=each.problem or shared_grade.refusal)
                     adjustment = adjustments.of(each.student)
                     penalty = adjustment.penalty(course.late, each)
-                    by_id[each.student.id] = _report(
-                        output, scheme, each, grade, penalty, adjustment, release
-                    )
+                    row = row_of(scheme, each, grade, penalty, adjustment.points, adjustment.comment)
+                    check_adjustment(scheme, row, adjustment, sheet)
+                    _write_reports(output, scheme, each, grade, penalty, adjustment, release)
+                    if row.total is not None:
+                        accepted = accept_lower or adjustment.accept_lower
+                        found = difference(
+                            each.platform_score, grade.score, penalty, row.total, course.late, accepted
+                        )
+                        row = replace(row, difference=found)
+                    by_id[each.student.id] = row
         rows = [by_id[student.id] for student in students]
 
         notices += gradebook.canvas_notices(rows)
@@ -110,7 +134,7 @@ def _grades(
         yield from map(stored, progress)
 
 
-def _report(
+def _write_reports(
     output: Output,
     scheme: Scheme,
     submission: Submission,
@@ -118,32 +142,16 @@ def _report(
     penalty: Penalty,
     adjustment: Adjustment,
     release: bool,
-) -> Row:
-    """Write one student's files, and keep no more than their row."""
-    if submission.problem:  # it was graded as an empty upload; this says why it is empty
-        grade = replace(grade, refusal=submission.problem)
+) -> None:
     points, comment, student = adjustment.points, adjustment.comment, submission.student
     results, feedback = _files_of(submission)
     output.write(results, results_json(grade, penalty=penalty, adjustment=points, comment=comment))
     page = feedback_page(scheme, grade, student.name or student.id, penalty, points, comment, release=release)
     output.write(feedback, page)
-    return row_of(scheme, submission, grade, penalty, points, comment)
 
 
 def _files_of(submission: Submission) -> list[str]:
     return [f"students/{submission.folder}/{name}" for name in _STUDENT_FILES]
-
-
-def _check_apart(submissions: Path, out: Path) -> None:
-    source, target = submissions.resolve(), out.resolve()
-    if source == target or any(source.is_relative_to(target / name) for name in ("students", STATE)):
-        raise UsageError(f"{out}: the reports would mix with the submissions. Choose another output folder.")
-    if target.is_relative_to(source) and target.is_dir() and not (target / STATE).is_dir():
-        held = [each for each in target.iterdir() if each.name != "adjustments.csv" and each.name[0] != "."]
-        if held:
-            raise UsageError(
-                f"{out}: may be a student's folder. Choose an empty output folder, or a new one."
-            )
 
 
 def _remembered_sheet(out: Path) -> Path | None:

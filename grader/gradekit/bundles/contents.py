@@ -5,10 +5,15 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from gradekit.authoring.assignment import Assignment
-from gradekit.authoring.cache import package_folder, plan_fingerprint, unpriced_plan
+from gradekit.authoring.cache import unpriced_plan
+from gradekit.authoring.fingerprint import plan_fingerprint
 from gradekit.authoring.markers import starter_source
+from gradekit.bundles.environment import PYTHON
 from gradekit.errors import UsageError
+from gradekit.files import package_folder
 from gradekit.judging.grader import Grader
 from gradekit.selfcheck.session import Kit
 from gradekit.worker.wire import freeze
@@ -18,7 +23,7 @@ Files = dict[str, str | bytes]
 _TEMPLATES = Path(__file__).with_name("templates")
 # The part of the engine that the self-check needs. All of it runs on Windows too.
 _KIT_ENGINE = re.compile(
-    r"gradekit/(__init__|(program|selfcheck)/\w+|authoring/(__init__|plan)|intake/(__init__|source)"
+    r"gradekit/(__init__|(program|selfcheck)/\w+|authoring/(__init__|plan)|intake/(__init__|source|notebook|helpers)"
     r"|worker/(__init__|wire|calls|perform)|judging/(__init__|show|expect|chance|verdicts|diagnosis|feedback))\.py"
 )
 
@@ -54,11 +59,11 @@ def public_checks(grader: Grader) -> str:
 
 def student_files(assignment: Assignment, grader: Grader) -> Files:
     requirements = [
-        "numpy>=1.26",
+        f"numpy=={np.__version__}; python_version <= '{PYTHON}'",  # the grader's
+        f"numpy; python_version > '{PYTHON}'",
         *assignment.libraries,
         "pytest",
         "nbformat",
-        "ijson",
         *assignment.kit_requirements,
     ]
     files: Files = {

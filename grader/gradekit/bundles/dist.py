@@ -2,29 +2,41 @@
 
 import io
 import zipfile
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from gradekit.authoring.assignment import Assignment
+from gradekit.authoring.seed import PUBLISHED, with_secret_seed
 from gradekit.bundles.contents import Files, autograder_files, starter, student_files
+from gradekit.bundles.rehearsal import rehearse_autograder_zip, rehearse_student_zip
 from gradekit.errors import UsageError
 from gradekit.files import write_atomically
 from gradekit.judging.grader import Grader
 
 
-def build_dist(assignment: Assignment, out: Path) -> list[Path]:
+def build_dist(assignment: Assignment, out: Path, say: Callable[[str], None] = print) -> list[Path]:
+    if (seed := assignment.course().seed) in PUBLISHED:
+        assignment = replace(assignment, config=with_secret_seed(assignment.config, seed))
+        say(
+            f"The seed was a published one, so a secret seed was drawn and saved in {assignment.config}. "
+            "Keep that file from students, and grade with it."
+        )
     with Grader(assignment) as grader:
-        _require(grader, "solution", grader.plan.solution, "passed")
+        solution = grader.plan.solution
+        full_marks = _require(grader, "solution", solution, "passed")
         _require(grader, "starter", starter(assignment), "failed")
-        zips = {
-            out / "student.zip": student_files(assignment, grader),
-            out / "autograder.zip": autograder_files(assignment, grader),
-        }
-    for path, files in zips.items():
-        write_atomically(path, _zipped(files))
+        student = _zipped(student_files(assignment, grader))
+        autograder = _zipped(autograder_files(assignment, grader))
+    rehearse_student_zip(student, solution)
+    rehearse_autograder_zip(autograder, solution, full_marks)
+    zips = {out / "student.zip": student, out / "autograder.zip": autograder}
+    for path, data in zips.items():
+        write_atomically(path, data)
     return list(zips)
 
 
-def _require(grader: Grader, name: str, source: str, status: str) -> None:
+def _require(grader: Grader, name: str, source: str, status: str) -> float:
     grade = grader.grade_text(source)
     if grade.fault:
         raise UsageError(f"nothing was built, because the grader failed on the {name}:\n{grade.fault}")
@@ -34,6 +46,7 @@ def _require(grader: Grader, name: str, source: str, status: str) -> None:
                 f"nothing was built, because the {name} {check.status} check {check.number} of {check.task}"
                 + f"\n{check.output}".rstrip()
             )
+    return grade.score
 
 
 def _zipped(files: Files) -> bytes:

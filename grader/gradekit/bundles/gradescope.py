@@ -6,18 +6,17 @@ import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 
 from gradekit.authoring.building import priced
 from gradekit.authoring.course import Course, read_course
 from gradekit.files import write_atomically
-from gradekit.intake.upload import MAX_FILES, files_at
+from gradekit.intake.upload import files_at
 from gradekit.judging.judge import Judge
 from gradekit.reports.results import results_json
 from gradekit.scoring.grade import Grade
 from gradekit.scoring.late import LatePolicy, Penalty
-from gradekit.worker.pool import Spawner
+from gradekit.worker.starting import Spawner
 from gradekit.worker.wire import thaw
 
 
@@ -60,7 +59,7 @@ def grade(source: Path) -> str:
             penalty = late_penalty(course.late, root / "submission_metadata.json")
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
             fault = f"The late policy could not be applied.\n{traceback.format_exc()}"
-        write(final := judge.grade(list(islice(files_at(root / "submission"), MAX_FILES + 1)), write))
+        write(final := judge.grade(list(files_at(root / "submission")), write))
     return final.fault or fault
 
 

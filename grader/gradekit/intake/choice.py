@@ -1,12 +1,13 @@
 """Which of several files is graded."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import PurePosixPath
 
+from gradekit.intake.helpers import with_helpers
 from gradekit.intake.source import Source
 
-_MAX_CANDIDATES = 6
+_MAX_CANDIDATES = 50
 
 RULE = (
     "The file with the most tasks attempted is graded. In a tie, one named submission comes first, "
@@ -21,14 +22,20 @@ def preference(source: Source) -> tuple[int, bool, int, str]:
     return named, ".ipynb" in path.name, len(path.parts), source.name
 
 
-def candidates(sources: Iterable[Source], functions: Collection[str]) -> Sequence[Source]:
-    """The few files that look most like a submission. Support files and strays define no task."""
-    definition = re.compile(rf"\bdef\s+({'|'.join(map(re.escape, functions))})\b")
-    best: list[tuple[int, Source]] = []
-    for source in sources:
-        defined = {name for cell in (*source.code, *source.prose) for name in definition.findall(cell.text)}
-        best.append((len(defined), source))
-        best.sort(key=lambda pair: (-pair[0], preference(pair[1])))
-        del best[_MAX_CANDIDATES:]
-    named = [source for count, source in best if count or preference(source)[0] < 2]
-    return sorted(named or [best[0][1]], key=preference)
+def candidates(
+    sources: Sequence[Source], functions: Collection[str], libraries: Collection[str]
+) -> Iterator[Source]:
+    """The files that could be the submission, with their helpers, the likeliest first."""
+    task = re.compile(rf"\b({'|'.join(map(re.escape, functions))})\b")
+    promise: dict[str, int] = {}
+    likely = []
+    for source in sorted(sources, key=preference):
+        text = "\n".join(cell.text for cell in (*source.code, *source.prose))
+        named = len(set(task.findall(text)))
+        if named or preference(source)[0] < 2 or "import *" in text:
+            promise[source.name] = named - text.count("raise NotImplementedError")
+            likely.append(source)
+    # A file named submission may hold nothing but imports, so the first of those always has its turn.
+    likely[1:] = sorted(likely[1:], key=lambda source: -promise[source.name])
+    for source in likely[:_MAX_CANDIDATES] or [min(sources, key=preference)]:
+        yield with_helpers(source, sources, libraries)

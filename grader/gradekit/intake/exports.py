@@ -6,17 +6,18 @@ from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
 from gradekit.errors import UsageError
+from gradekit.intake.canvas import canvas_entries, read_canvas
 from gradekit.intake.gradescope import is_gradescope, read_gradescope
 from gradekit.intake.listing import Item, by_entry, inside, list_items, readable
-from gradekit.intake.platforms import is_canvas, is_moodle, read_canvas, read_moodle
+from gradekit.intake.moodle import moodle_entries, read_moodle
 from gradekit.intake.roster import Roster, Student, Submission, roster_of, submission_of
 
 Entries = dict[str, list[Item]]
 
 _PLATFORMS: dict[str, tuple[Callable[[Entries], bool], Callable[[Entries], Iterator[Submission]]]] = {
     "Gradescope export": (is_gradescope, read_gradescope),
-    "Moodle export": (is_moodle, read_moodle),
-    "Canvas export": (is_canvas, read_canvas),
+    "Moodle export": (lambda entries: _enough(moodle_entries(entries), len(entries)), read_moodle),
+    "Canvas export": (lambda entries: _enough(canvas_entries(entries), len(entries)), read_canvas),
 }
 _EXTENSION = re.compile(r"(?<=.)\.((py|ipynb)\.(txt|json)|[a-z][a-z0-9]{0,5})$", re.IGNORECASE)
 _WORK = re.compile(r"\.(py|ipynb|zip)(\.txt|\.json)?$", re.IGNORECASE)
@@ -45,6 +46,10 @@ def looks_like_class(path: Path) -> bool:
         return _is_class(_unwrapped(path, by_entry(list_items(path))))
     except UsageError:
         return False
+
+
+def _enough(matching: int, entries: int) -> bool:
+    return matching > entries / 2 or matching == entries / 2 > 1
 
 
 def _platform(entries: Entries) -> str:

@@ -30,7 +30,9 @@ def read_gradescope(entries: dict[str, list[Item]]) -> Iterator[Submission]:
             for name, record in _records(stream):
                 if students := _submitters(name, record):
                     unclaimed.pop(name, None)
-                    yield from _rows(name, students, entries.get(name), _time(record.get(":created_at")))
+                    submitted, score = _time(record.get(":created_at")), _score(record.get(":score"))
+                    for row in _rows(name, students, entries.get(name), submitted):
+                        yield replace(row, platform_score=score)
     except (OSError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
         raise UsageError(f"{metadata.path}: {METADATA} cannot be read ({error})") from None
     for name, items in unclaimed.items():
@@ -60,6 +62,10 @@ def _submitters(entry: str, record: Any) -> list[Student]:
         )
         students.append(Student(sid or email or entry, name, email, sid, known=bool(sid or email or name)))
     return students
+
+
+def _score(text: Any) -> float | None:
+    return float(text) if re.fullmatch(r"-?\d{1,9}(\.\d*)?", str(text)) else None
 
 
 def _time(text: Any) -> datetime | None:

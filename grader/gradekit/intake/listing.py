@@ -58,6 +58,10 @@ def inside(entry: Iterable[Item]) -> list[Item]:
     return [item.below() for item in entry if len(item.parts) > 1]
 
 
+def renamed(entry: Iterable[Item], name: str) -> list[Item]:
+    return [replace(item, parts=(name, *item.parts[1:])) for item in entry]
+
+
 def readable(name: str) -> str:
     """One spelling for each name: macOS stores accents apart, and a file's name need not be text at all."""
     return unicodedata.normalize("NFC", name.encode(errors="surrogateescape").decode(errors="replace"))
@@ -126,9 +130,8 @@ def _names(members: list[zipfile.ZipInfo]) -> list[str]:
     }
     if not unlabelled:
         return [info.filename for info in members]
-    from charset_normalizer import from_bytes
+    from bs4 import UnicodeDammit
 
-    text = from_bytes(b"\n".join(unlabelled.values())).best()
-    encoding = text.encoding if text else "cp437"
+    encoding = UnicodeDammit(b"\n".join(unlabelled.values()), ["utf-8"]).original_encoding or "cp437"
     names = {name: raw.decode(encoding, errors="replace") for name, raw in unlabelled.items()}
     return [names.get(info.filename, info.filename) for info in members]

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from gradekit.intake.listing import Item, readable
+from gradekit.intake.listing import Item, inside, readable
 from gradekit.intake.upload import UploadedFile
 
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f-\x9f/\\:*?"<>|\u202a-\u202e\u2066-\u2069]|^[. ]|[. ]$')
@@ -34,6 +34,7 @@ class Submission:
     remarks: tuple[str, ...] = ()  # for staff
     submitted: datetime | None = None
     marked_late: bool = False
+    platform_score: float | None = None  # what Gradescope gave it
     folder: str = ""  # its folder in OUT/students
 
 
@@ -50,6 +51,11 @@ def submission_of(student: Student, entry: str, items: Sequence[Item], *remarks:
     if files:
         return Submission(student, readable(entry), files, remarks=(*remarks, *skipped))
     return Submission(student, readable(entry), (), " ".join(skipped) or "The folder is empty.", remarks)
+
+
+def stray(name: str, items: Sequence[Item], platform: str) -> Submission:
+    remark = f"This is not a name that {platform} gives, so whose it is is unknown."
+    return submission_of(Student(readable(name), known=False), name, inside(items) or items, remark)
 
 
 def _path(item: Item) -> str:

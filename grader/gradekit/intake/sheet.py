@@ -12,8 +12,8 @@ from typing import Any
 
 Rows = list[tuple[int, list[str]]]  # each with its number, as a spreadsheet shows it
 
-# A sheet has too little text to tell more encodings apart.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+# Tried in this order, after any byte-order mark. A sheet has too little text to guess from.
+_ENCODINGS = ["utf-8", "windows-1252"]
 _SERIAL_EPOCH = datetime(1899, 12, 30)
 
 
@@ -24,12 +24,10 @@ def read_sheet(path: Path, is_header: Callable[[Sequence[str]], bool]) -> Rows:
     """
     data = path.read_bytes()
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return _from_header(_workbook_rows(data), is_header)
-    from charset_normalizer import from_bytes
+        return _workbook(data, is_header)
+    from bs4 import UnicodeDammit
 
-    if (match := from_bytes(data, cp_isolation=_ENCODINGS).best()) is None:
-        raise ValueError("its text cannot be read; save it as CSV UTF-8 or .xlsx")
-    text = str(match)
+    text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
     for separator in ",;\t":
         if any(is_header(cells) for _, cells in _text_rows(text, separator, strict=False)):
             return _from_header(_text_rows(text, separator, strict=True), is_header)
@@ -56,19 +54,24 @@ def _text_rows(text: str, separator: str, strict: bool) -> Iterator[tuple[int, l
         raise ValueError(f"row {number + 1}: its quotation marks do not pair up ({error})") from None
 
 
-def _workbook_rows(data: bytes) -> Iterator[tuple[int, list[str]]]:
+def _workbook(data: bytes, is_header: Callable[[Sequence[str]], bool]) -> Rows:
     import openpyxl
 
     try:
         sheets = openpyxl.load_workbook(io.BytesIO(data), data_only=True).worksheets
     except Exception:  # openpyxl meets another format with whichever error it happens to cause
         raise ValueError("this kind of workbook cannot be read; save it as .xlsx or CSV") from None
-    filled = [sheet for sheet in sheets if any(any(row) for row in sheet.values)]
-    if len(filled) > 1:
-        raise ValueError(f"it has {len(filled)} sheets; save the one with the adjustments by itself")
-    for sheet in filled:
-        for number, cells in enumerate(sheet.iter_rows(min_row=1), 1):
-            yield number, [_tidy(_shown(cell)) for cell in cells]
+    ours = {sheet.title: rows for sheet in sheets if (rows := _from_header(_sheet_rows(sheet), is_header))}
+    if len(ours) > 1:
+        raise ValueError(
+            f"the sheets {' and '.join(map(repr, ours))} each have the columns; keep one of them"
+        )
+    return next(iter(ours.values()), [])
+
+
+def _sheet_rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
+    for number, cells in enumerate(sheet.iter_rows(min_row=1), 1):
+        yield number, [_tidy(_shown(cell)) for cell in cells]
 
 
 def _shown(cell: Any) -> str:
@@ -92,6 +95,12 @@ def number_in(cell: str) -> float:
     if not math.isfinite(value := float(text.replace(",", "."))) or abs(value) > 10_000:
         raise ValueError("is too large")
     return value
+
+
+def yes_or_no(cell: str) -> bool:
+    if cell.lower() not in ("yes", "y", "true", "1", "x", "no", "n", "false", "0"):
+        raise ValueError("is neither yes nor no")
+    return cell.lower() in ("yes", "y", "true", "1", "x")
 
 
 def time_in(cell: str, zone: tzinfo) -> datetime:

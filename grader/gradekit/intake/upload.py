@@ -19,6 +19,7 @@ MAX_BYTES = 100_000_000  # of an upload, and again of what its zips expand to
 MAX_ZIP_DEPTH = 2
 
 _CODE = re.compile(r"\.(py|ipynb)(\.txt|\.json)?$", re.IGNORECASE)
+_TOO_LARGE = f"{{}} takes the upload past the limit of {MAX_BYTES // 10**6} MB, and was not read."
 _CLUTTER = {"__MACOSX", "__pycache__", "site-packages", "node_modules"}
 
 
@@ -68,7 +69,7 @@ def members_of(archive: zipfile.ZipFile) -> Iterator[tuple[str, zipfile.ZipInfo]
             yield name, info
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Entry:
     name: str
     size: int
@@ -79,37 +80,65 @@ class _Entry:
             return stream.read(self.size)
 
 
-def read_upload(files: Sequence[UploadedFile]) -> Iterator[Source]:
-    """Every Python file and notebook, also inside zips. Raises Refusal past a limit, or if there is none."""
-    entries = _expanded([_Entry(file.name, file.size, file.open) for file in files])
-    code = [entry for entry in entries if _CODE.search(entry.name)]
-    if not code:
+def may_hold_code(name: str) -> bool:
+    """Other files are never opened, and count towards no limit."""
+    return bool(_CODE.search(name)) or name.lower().endswith(".zip")
+
+
+def read_upload(files: Sequence[UploadedFile]) -> list[Source]:
+    """Every Python file and notebook, also inside zips. What cannot be read is a Source with a problem.
+
+    Raises Refusal if there are too many files, or none with code.
+    """
+    entries, unread = _expanded([_Entry(file.name, file.size, file.open) for file in files])
+    sources = [_source(entry) for entry in entries if _CODE.search(entry.name)] + unread
+    if not sources:
         found = ", ".join(entry.name for entry in entries[:5]) + (", ..." if entries[5:] else "")
-        raise Refusal(
-            (
-                f"The upload holds no Python file or notebook, only {found}."
-                if found
-                else "The upload is empty."
-            )
-            + " Upload submission.py or submission.ipynb."
-        )
-    for entry in code:
-        try:
-            data = entry.read()
-        except Exception as error:  # each compression method has errors of its own
-            raise Refusal(f"{entry.name} cannot be read: {error}. Upload it again, unzipped.") from None
-        yield read_source(entry.name, data)
+        holds = f"holds no Python file or notebook, only {found}" if found else "is empty"
+        raise Refusal(f"The upload {holds}. Upload submission.py or submission.ipynb.")
+    return sources
 
 
-def _expanded(entries: list[_Entry]) -> list[_Entry]:
-    _check_limits(entries, "The upload")
-    for _ in range(MAX_ZIP_DEPTH):
-        zips = [entry for entry in entries if entry.name.lower().endswith(".zip")]
+def _source(entry: _Entry) -> Source:
+    try:
+        data = entry.read()
+    except Exception as error:  # each compression method has errors of its own
+        _raise_if_ours(error)
+        return Source(entry.name, problem=f"{entry.name} cannot be read: {error}. Upload it again, unzipped.")
+    return read_source(entry.name, data)
+
+
+def _raise_if_ours(error: Exception) -> None:
+    """A file that has gone from our disk, or that we may not open, is no fault of the student's."""
+    if isinstance(error, OSError) and error.filename:
+        raise error
+
+
+def _expanded(entries: list[_Entry]) -> tuple[list[_Entry], list[Source]]:
+    """What would take the upload past a limit is left out, the largest first, and hides nothing else."""
+    unread = []
+    _check_count(entries, "The upload")
+    for depth in range(MAX_ZIP_DEPTH + 1):
+        entries, too_large = _within_size(entries)
+        unread += [Source(entry.name, problem=_TOO_LARGE.format(entry.name)) for entry in too_large]
+        zips = [entry for entry in entries if entry.name.lower().endswith(".zip") and depth < MAX_ZIP_DEPTH]
         entries = [entry for entry in entries if entry not in zips]
         for entry in zips:
-            entries += _unzipped(entry)
-            _check_limits(entries, "Unzipped, the upload")
-    return entries
+            try:
+                members = _unzipped(entry)
+                _check_count([*entries, *members], f"With {entry.name} unzipped, the upload")
+                entries += members
+            except Refusal as refusal:
+                unread.append(Source(entry.name, problem=str(refusal)))
+    return entries, unread
+
+
+def _within_size(entries: list[_Entry]) -> tuple[list[_Entry], list[_Entry]]:
+    room, too_large = MAX_BYTES, []
+    for entry in sorted(entries, key=lambda entry: entry.size):
+        if may_hold_code(entry.name) and (room := room - entry.size) < 0:
+            too_large.append(entry)
+    return [entry for entry in entries if entry not in too_large], too_large
 
 
 def _unzipped(entry: _Entry) -> list[_Entry]:
@@ -122,6 +151,7 @@ def _unzipped(entry: _Entry) -> list[_Entry]:
     except Refusal:
         raise
     except Exception as error:
+        _raise_if_ours(error)
         raise Refusal(
             f"{entry.name} cannot be opened as a zip: {error}. Upload your file unzipped."
         ) from None
@@ -133,9 +163,8 @@ def _unzipped(entry: _Entry) -> list[_Entry]:
     return [_Entry(f"{entry.name}/{name}", i.file_size, partial(archive.open, i)) for name, i in members]
 
 
-def _check_limits(entries: list[_Entry], subject: str) -> None:
-    advice = "Upload only your submission file; clear a notebook's output first."
-    if len(entries) > MAX_FILES:
-        raise Refusal(f"{subject} holds more than the limit of {MAX_FILES:,} files. {advice}")
-    if sum(entry.size for entry in entries) > MAX_BYTES:
-        raise Refusal(f"{subject} is larger than the limit of {MAX_BYTES // 10**6} MB. {advice}")
+def _check_count(entries: list[_Entry], subject: str) -> None:
+    if sum(may_hold_code(entry.name) for entry in entries) > MAX_FILES:
+        raise Refusal(
+            f"{subject} holds more than the limit of {MAX_FILES:,} files of code. Upload only your own."
+        )

@@ -1,6 +1,6 @@
 """A failure in words: the call, what came of it, and a hint."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from textwrap import indent
@@ -42,20 +42,24 @@ class Feedback:
         failure = verdict.failure
         if failure is None:
             return ""
-        parts = self._unwritten(task, failure.raised) or self._failing_call(task, check, verdict, failure)
+        parts = self._unwritten(task, verdict) or self._failing_call(task, check, verdict, failure)
         parts += self._problems(task, failure, [*self.survey.problems, *problems])
         if hint := (diagnosis.hint if diagnosis else failure.hint):
             parts.append(f"Hint: {hint}")
         return printable("\n".join(part for part in parts if part))
 
-    def _unwritten(self, task: TaskPlan, raised: Raised | None) -> list[str]:
+    def _unwritten(self, task: TaskPlan, verdict: Verdict) -> list[str]:
+        if not (is_unwritten(task, verdict) and verdict.failure and (raised := verdict.failure.raised)):
+            return []
         advice = self.survey.advice.get(task.function, "")
-        if raised and raised.kind == "Missing":
+        if raised.kind == "Missing":
             return [f"{raised.message} is missing: the submission does not define it.", advice]
-        own = raised is not None and all(function == task.function for _, _, function in raised.frames)
-        if raised and raised.kind == "NotImplementedError" and own:
+        if task.function not in self.survey.attempted or not raised.frames:
             return [f"{task.function} is not implemented yet.", advice]
-        return []
+        return [
+            f"{task.function} still raises NotImplementedError. If your code is finished, delete that line.",
+            self._frame(raised.frames[-1]),
+        ]
 
     def _failing_call(self, task: TaskPlan, check: Check, verdict: Verdict, failure: Failure) -> list[str]:
         call = check.cases[failure.position].call
@@ -113,7 +117,7 @@ class Feedback:
         return f"  {shown}, line {line}, in {function[:80]}{self._quote(place, line)}"
 
     def _quote(self, place: str, line: int) -> str:
-        lines = next((split_lines(cell.text) for cell in self.source.code if cell.place == place), [])
+        lines = next((split_lines(cell.text) for cell in self.source.all_code if cell.place == place), [])
         text = lines[line - 1].strip()[:160] if 0 < line <= len(lines) else ""
         return f"\n    {text}" if text else ""
 
@@ -123,11 +127,52 @@ class Feedback:
         if failure.raised and "SyntaxError" in failure.raised.bases:
             return []
         relevant = [problem for problem in problems if reached.intersection(problem.names)]
+        causes = [(p, f"was passed over ({p.message[:300]})") for p in relevant[:3]]
+        rebound = [p for p in self.survey.rebindings if reached.intersection(p.names)]
+        causes += [(p, f"{p.message[:100]}, which this task's code reads") for p in rebound[-3:]]
         return [
-            f"This may be why: {p.place[:80]}, line {p.line} was passed over ({p.message[:300]})."
-            + self._quote(p.place, p.line)
-            for p in relevant[:3]
+            f"This may be why: {p.place[:80]}, line {p.line} {what}.{self._quote(p.place, p.line)}"
+            for p, what in causes
         ]
+
+    def notes_on_loading(self, problems: Iterable[Problem]) -> list[str]:
+        """Of the statements that failed, those that some task may depend on."""
+        reached = set().union(*self.survey.reaches.values())
+        return notes_on(
+            [problem for problem in dict.fromkeys(problems) if reached.intersection(problem.names)]
+        )
+
+    def shared_helpers(
+        self, tasks: Sequence[TaskPlan], verdicts: Mapping[str, Sequence[tuple[Check, Verdict]]]
+    ) -> dict[str, str]:
+        """By task id, a remark on the student's helpers that it shares with other failing tasks."""
+        tried = [task for task in tasks if verdicts.get(task.id) and not task.extra_credit]
+        failing = [t for t in tried if any(v.failure and not is_unwritten(t, v) for _, v in verdicts[t.id])]
+        calls = {task.id: self.survey.helpers.get(task.function, ()) for task in tried}
+        remarks = {}
+        for task in failing:
+            callers = {name: [t.id for t in failing if name in calls[t.id]] for name in calls[task.id]}
+            shared = [name for name in callers if callers[name][1:]]
+            only_theirs = [
+                n for n in shared if sum(n in names for names in calls.values()) == len(callers[n])
+            ]
+            if suspects := (only_theirs or shared)[:3]:
+                remarks[task.id] = printable(
+                    "\n".join(
+                        f"The failing tasks {' and '.join(callers[name])} each call your {name[:80]} "
+                        f"({self.survey.lines[name]}). One fault there could explain them all."
+                        for name in suspects
+                    )
+                )
+        return remarks
+
+
+def is_unwritten(task: TaskPlan, verdict: Verdict) -> bool:
+    """Whether the task's own function is missing, or raises as a stub does."""
+    raised = verdict.failure.raised if verdict.failure else None
+    if raised is None or raised.kind not in ("Missing", "NotImplementedError"):
+        return False
+    return raised.kind == "Missing" or all(function == task.function for _, _, function in raised.frames)
 
 
 def notes_on(problems: Sequence[Problem]) -> list[str]:

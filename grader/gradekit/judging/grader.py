@@ -5,11 +5,12 @@ from types import TracebackType
 
 from gradekit.authoring.assignment import Assignment, Mistake
 from gradekit.authoring.building import priced
-from gradekit.authoring.cache import cached, plan_fingerprint, unpriced_plan
+from gradekit.authoring.cache import cached, unpriced_plan
+from gradekit.authoring.fingerprint import plan_fingerprint
 from gradekit.authoring.plan import Lookalike, TaskPlan
 from gradekit.judging.judge import Judge, source_of
 from gradekit.sandbox.policy import GUARDS
-from gradekit.worker.pool import Spawner
+from gradekit.worker.starting import Spawner
 
 
 class Grader(Judge):
@@ -50,4 +51,5 @@ def try_mistakes(judge: Judge, mistakes: Sequence[Mistake], task: TaskPlan) -> l
             submission = judge.jobs.read(source_of(mistake.source))
             signatures = {c.number: judge.try_check(submission, c).verdict.signatures for c in task.checks}
             lookalikes.append(Lookalike(mistake.title, mistake.hint, signatures))
+    judge.jobs.spawner.verify()  # as these are kept for good
     return lookalikes

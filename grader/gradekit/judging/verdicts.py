@@ -43,6 +43,15 @@ def verdict_on(check: Check, answers: Sequence[Answer]) -> Verdict:
     return Verdict(first, signatures)
 
 
+def shortfall(check: Check, verdict: Verdict) -> int:
+    """0 for a pass. Of two failures, the smaller got further, and so says more about the code."""
+    if verdict.failure is None:
+        return 0
+    raised = verdict.failure.raised
+    lacks_a_name = bool(raised and {"NameError", "NotImplementedError"}.intersection(raised.bases))
+    return 1 + 2 * (len(check.cases) - verdict.signatures.count(PASSED)) + lacks_a_name
+
+
 def _judge(position: int, case: Case, answer: Answer) -> tuple[Failure | None, Any]:
     for result in answer.results:
         if isinstance(result, Raised) and not case.expectation.tolerates(result):

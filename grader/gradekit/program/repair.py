@@ -4,15 +4,17 @@ import __future__
 
 import ast
 import re
+import textwrap
 import warnings
 from dataclasses import dataclass
 from types import CodeType
+
+from gradekit.program.magics import exported_code, plain_line, uncommented
 
 _DEF = re.compile(r"\s*(?:async\s+)?def\s+([^\W\d]\w*)")
 _CLASS = re.compile(r"\s*class\s+([^\W\d]\w*)\s*(\([\w., ]*\))?")
 _METHOD = re.compile(r"\s+def\s+\w+\s*\(\s*(self|cls)\b")
 _CONTINUES = re.compile(r"\s*($|[#)\]}]|(else|elif|except|finally)\b)")
-_MAGIC = re.compile(r"(\s*)(?:%time\s+(.+)|%%?[A-Za-z].*|![^=].*)$")
 _UNFINISHED = re.compile("never closed|unterminated triple|unexpected EOF")
 _MAX_EXTENSIONS = 200
 
@@ -35,13 +37,11 @@ def split_lines(text: str) -> list[str]:
 
 def compile_cell(text: str, place: str) -> tuple[Compiled, list[Problem]]:
     """Each top-level statement with its code. A function that is broken raises its error when called."""
-    lines = split_lines(text)
+    lines = split_lines(uncommented("\n".join(split_lines(text))))
     if isinstance(compiled := _compile(lines, place), list):
         return compiled, []
 
-    lines = [
-        _MAGIC.sub(lambda m: m[1] + (m[2] or "pass"), line) if _MAGIC.match(line) else line for line in lines
-    ]
+    lines = [plain_line(line) for line in textwrap.dedent("\n".join(lines)).split("\n")]
     readings = [[line.expandtabs(width) for line in lines] for width in (4, 8)] if "\t" in text else []
     for reading in [lines, *readings]:
         if isinstance(compiled := _compile(reading, place), list):
@@ -58,17 +58,37 @@ def compile_cell(text: str, place: str) -> tuple[Compiled, list[Problem]]:
 
 
 def _compile(lines: list[str], place: str) -> Compiled | SyntaxError:
-    # Annotations are never evaluated, so one that names something undefined costs nothing.
-    flags = __future__.annotations.compiler_flag
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
-            body = ast.parse("\n".join(lines) + "\n", "<text>").body
-            return [(node, compile(ast.Module([node], []), place, "exec", flags, True)) for node in body]
+            text = "\n".join(lines) + "\n"
+            module = ast.parse(text, "<text>")
+            if "get_ipython" in text:
+                module = _Exported().visit(module)
+            return [(node, compile_statement(node, place, annotations=False)) for node in module.body]
         except SyntaxError as error:
             return error
         except (ValueError, RecursionError, MemoryError):
             return SyntaxError("too deeply nested to be read")
+
+
+def compile_statement(node: ast.stmt, place: str, annotations: bool) -> CodeType:
+    """Without `annotations` they are not evaluated, so one that names something undefined does no harm."""
+    flags = 0 if annotations else __future__.annotations.compiler_flag
+    code: CodeType = compile(ast.Module([node], []), place, "exec", flags, dont_inherit=True)
+    return code
+
+
+class _Exported(ast.NodeTransformer):
+    """Puts the code of each exported magic in its place, on the line of that magic."""
+
+    def visit_Expr(self, node: ast.Expr) -> ast.AST | list[ast.stmt]:
+        if (code := exported_code(node)) is None:
+            return node
+        body = [statement for statement, _ in compile_cell(code, "")[0]] or [ast.Pass()]
+        for part in (part for statement in body for part in ast.walk(statement)):
+            ast.copy_location(part, node)
+        return body
 
 
 def _message(error: SyntaxError) -> str:

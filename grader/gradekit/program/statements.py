@@ -1,179 +1,140 @@
-"""What each top-level statement defines and uses, and so which of them the tasks need."""
+"""What each top-level statement defines and uses."""
 
 import ast
 import dis
-from collections.abc import Collection, Iterable, Iterator
+import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from types import CodeType
 
-from gradekit.program.repair import Compiled
+from gradekit.program.repair import Compiled, compile_statement
 
-_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-_IMPORTS = (ast.Import, ast.ImportFrom)
-# Code that uses these can define or change anything.
-_DYNAMIC = frozenset(
-    {"globals", "vars", "exec", "eval", "setattr", "modules", "setrecursionlimit", "seterr", "__globals__"}
-)
+Function = ast.FunctionDef | ast.AsyncFunctionDef
 _PLACEHOLDERS = ("NotImplementedError", "SyntaxError", "IndentationError", "TabError")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Statement:
+    module: str  # a helper's name, or "" for the submission itself
     node: ast.stmt
-    code: CodeType
-    binds: frozenset[str]  # the names that it assigns, or whose objects it assigns into
-    uses: frozenset[str]  # global names and graded methods, also within its functions
+    code: CodeType  # with annotations left unevaluated
 
     @property
     def is_definition(self) -> bool:
-        return isinstance(self.node, (*_FUNCTIONS, ast.ClassDef))
+        return isinstance(self.node, Function | ast.ClassDef)
 
     @property
-    def functions(self) -> list[ast.FunctionDef | ast.AsyncFunctionDef]:
+    def is_import(self) -> bool:
+        return isinstance(self.node, ast.Import | ast.ImportFrom)
+
+    @cached_property
+    def parts(self) -> list[ast.AST]:
+        return list(ast.walk(self.node))
+
+    @cached_property
+    def functions(self) -> list[Function]:
         """The function that it defines, or its class's methods."""
         nodes = self.node.body if isinstance(self.node, ast.ClassDef) else [self.node]
-        return [node for node in nodes if isinstance(node, _FUNCTIONS)]
+        return [node for node in nodes if isinstance(node, Function)]
+
+    @cached_property
+    def binds(self) -> frozenset[str]:
+        """The names that it assigns or deletes, or whose objects it assigns into."""
+        return frozenset(_binds(self.node, into=True))
+
+    @cached_property
+    def assigns(self) -> frozenset[str]:
+        """Of those, the names that it gives another object."""
+        return frozenset(_binds(self.node, into=False))
+
+    @cached_property
+    def inner_uses(self) -> frozenset[str]:
+        """The global names that its functions use when they are called."""
+        return frozenset(name for code in nested_code(self.code) for name in _global_names(code))
+
+    @cached_property
+    def uses(self) -> frozenset[str]:
+        if isinstance(self.node, ast.ImportFrom):
+            return frozenset(alias.name for alias in self.node.names)
+        return self.inner_uses | set(_global_names(self.code))
+
+    @cached_property
+    def attributes(self) -> frozenset[str]:
+        """The attributes that it mentions, and the strings that could name one."""
+        return frozenset(part.attr for part in self.parts if isinstance(part, ast.Attribute)) | self.strings
+
+    @cached_property
+    def strings(self) -> frozenset[str]:
+        constants = (part.value for part in self.parts if isinstance(part, ast.Constant))
+        return frozenset(value for value in constants if isinstance(value, str) and value.isidentifier())
+
+    def as_python_compiles_it(self) -> CodeType | None:
+        """With its annotations evaluated. None if it has none."""
+        if not any(
+            getattr(part, "annotation", None) or getattr(part, "returns", None) for part in self.parts
+        ):
+            return None
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return compile_statement(self.node, self.code.co_filename, annotations=True)
 
 
-def statements_of(compiled: Compiled, targets: Collection[str]) -> Iterator[Statement]:
+def statements_of(module: str, compiled: Compiled) -> Iterator[Statement]:
     for node, code in compiled:
-        if isinstance(node, _IMPORTS) and len(node.names) > 1:  # one at a time, so that each fails alone
-            names = node.names
-            for alias in names:
-                node.names = [alias]
-                alone = compile(ast.Module([node], []), code.co_filename, "exec", dont_inherit=True)
-                yield Statement(node, alone, frozenset(_binds(node)), frozenset())
-        else:
-            uses = set() if isinstance(node, _IMPORTS) else set(_names(code, {*targets, *_DYNAMIC}))
-            if getattr(node, "decorator_list", None):  # a decorator may look annotations up
-                uses.update(part.id for part in ast.walk(node) if isinstance(part, ast.Name))
-            yield Statement(node, code, frozenset(_binds(node)), frozenset(uses))
+        if not isinstance(node, ast.Import | ast.ImportFrom) or len(node.names) == 1:
+            yield Statement(module, node, code)
+            continue
+        for alias in node.names:  # one at a time, so that each fails alone
+            alone = ast.copy_location(type(node)(**{**dict(ast.iter_fields(node)), "names": [alias]}), node)
+            yield Statement(module, alone, compile_statement(alone, code.co_filename, annotations=False))
 
 
-def _names(code: CodeType, attributes: set[str]) -> Iterator[str]:
-    """The global names in this code, and any of these attributes."""
-    yield from attributes.intersection(code.co_names)
-    yield from (
-        step.argval
-        for step in dis.get_instructions(code)
-        if step.opname.endswith(("_GLOBAL", "_NAME", "_GLOBALS"))
-    )
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names(constant, attributes)
+def callees(node: ast.AST) -> set[str]:
+    """The names of the functions and methods that this code calls."""
+    functions = (part.func for part in ast.walk(node) if isinstance(part, ast.Call))
+    return {getattr(function, "id", None) or getattr(function, "attr", "") for function in functions}
 
 
-def _binds(node: ast.AST) -> Iterator[str]:
-    if isinstance(node, (*_FUNCTIONS, ast.ClassDef)):
-        yield node.name
-    elif isinstance(node, ast.alias):
-        yield node.asname or node.name.partition(".")[0]
-    elif isinstance(getattr(node, "ctx", None), ast.Store) and (name := _root(node)):
-        yield name
-    elif not isinstance(node, (ast.comprehension, ast.Lambda)):
-        if isinstance(node, (ast.MatchAs, ast.MatchStar)) and node.name:
-            yield node.name
-        for child in ast.iter_child_nodes(node):
-            yield from _binds(child)
-
-
-def _root(node: ast.AST) -> str:
-    while isinstance(node, (ast.Attribute, ast.Subscript)):
-        node = node.value
-    return node.id if isinstance(node, ast.Name) else ""
-
-
-def placeholder(function: ast.FunctionDef | ast.AsyncFunctionDef) -> str:
+def placeholder(function: Function) -> str:
     """The error that a stub or a broken function raises in place of a body, or "" for real code."""
     match function.body[1:] if ast.get_docstring(function) is not None else function.body:
         case [ast.Raise(exc=ast.Name(id=name) | ast.Call(func=ast.Name(id=name)))] if name in _PLACEHOLDERS:
             return name
+        case [] | [ast.Pass() | ast.Expr(ast.Constant()) | ast.Return(None)]:
+            return "NotImplementedError"
     return ""
 
 
-def without_late_stubs(statements: Iterable[Statement]) -> list[Statement]:
-    """A later definition replaces an earlier one, unless it is only a stub or is broken."""
-    written: set[str] = set()
-    kept = []
-    for statement in statements:
-        is_stub = bool(statement.functions) and all(map(placeholder, statement.functions))
-        if statement.is_definition and not is_stub:
-            written |= statement.binds
-        if not (is_stub and statement.binds <= written):
-            kept.append(statement)
-    return kept
+def nested_code(code: CodeType) -> Iterator[CodeType]:
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield constant
+            yield from nested_code(constant)
 
 
-def reach(names: Iterable[str], statements: Collection[Statement]) -> set[str]:
-    """These names, those that their definitions use, and so on."""
-    found = set(names)
-    waiting = list(statements)
-    while ready := [statement for statement in waiting if not found.isdisjoint(statement.binds)]:
-        waiting = [statement for statement in waiting if found.isdisjoint(statement.binds)]
-        found.update(*(statement.uses for statement in ready))
-    return found
+def _global_names(code: CodeType) -> Iterator[str]:
+    for step in dis.get_instructions(code):
+        if step.opname.endswith(("_GLOBAL", "LOAD_NAME", "_GLOBALS")):
+            yield step.argval
 
 
-def needed(statements: list[Statement], targets: Collection[str]) -> list[Statement]:
-    """The statements that can matter to these functions and classes. The rest is scratch work.
-
-    In doubt a statement is kept: if it then fails or hangs, it is passed over.
-    """
-    helpers = [s for s in statements if s.is_definition and s.binds.isdisjoint(targets)]
-    touches = {
-        id(s): reach(s.uses, helpers)
-        for s in statements
-        if not s.is_definition and not isinstance(s.node, _IMPORTS) and not _calls(s.node, targets)
-    }
-    variables = _variables(statements)
-    kept = {
-        id(s)
-        for s in statements
-        if "*" in s.binds
-        or getattr(s.node, "decorator_list", None)
-        or (not s.is_definition and s.uses & _DYNAMIC)
-        or touches.get(id(s), set()) & _DYNAMIC
-    }
-    while True:
-        live = reach([*targets, *(name for s in statements if id(s) in kept for name in s.uses)], statements)
-        if live & {"globals", "vars", "eval", "exec"}:
-            live.update(*(s.binds for s in statements if id(s) in touches or s.is_definition))
-            live.update(*(s.binds for s in statements if isinstance(s.node, _IMPORTS)))
-        more = {id(s) for s in statements if s.binds & live or touches.get(id(s), set()) & live & variables}
-        if more <= kept:
-            return [s for s in statements if id(s) in kept]
-        kept |= more
+def _binds(node: ast.AST, into: bool) -> Iterator[str]:
+    if isinstance(node, Function | ast.ClassDef):
+        yield node.name
+    elif isinstance(node, ast.alias):
+        yield node.asname or node.name.partition(".")[0]
+    elif isinstance(getattr(node, "ctx", None), ast.Store | ast.Del) and (name := _root(node)):
+        if into or isinstance(node, ast.Name):
+            yield name
+    elif not isinstance(node, ast.comprehension | ast.Lambda):
+        if isinstance(node, ast.MatchAs | ast.MatchStar) and node.name:
+            yield node.name
+        for child in ast.iter_child_nodes(node):
+            yield from _binds(child, into)
 
 
-def _calls(node: ast.stmt, targets: Collection[str]) -> bool:
-    callees = (part.func for part in ast.walk(node) if isinstance(part, ast.Call))
-    return any(
-        getattr(callee, "id", None) in targets or getattr(callee, "attr", None) in targets
-        for callee in callees
-    )
-
-
-def _holds_values(statement: Statement) -> bool:
-    """Anything but an import or plain code. A class's attributes and a default argument are values too."""
-    if not statement.is_definition:
-        return not isinstance(statement.node, _IMPORTS)
-    body = statement.node.body if isinstance(statement.node, ast.ClassDef) else []
-    defaults = [d for f in statement.functions for d in (*f.args.defaults, *f.args.kw_defaults) if d]
-    return any(isinstance(node, (ast.Assign, ast.AnnAssign)) for node in body) or not all(
-        isinstance(default, ast.Constant) for default in defaults
-    )
-
-
-def _variables(statements: list[Statement]) -> set[str]:
-    """The names whose values a statement could change without binding them."""
-    found: set[str] = set()
-    top_level = {name for statement in statements for name in statement.binds}
-    for statement in statements:
-        if _holds_values(statement):
-            found |= statement.binds
-        for part in ast.walk(statement.node):
-            if isinstance(part, ast.Global):
-                found.update(part.names)
-            elif isinstance(part, (ast.Attribute, ast.Subscript)) and isinstance(part.ctx, ast.Store):
-                found.update({_root(part)} & top_level & statement.uses)
-    return found
+def _root(node: ast.AST) -> str:
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    return node.id if isinstance(node, ast.Name) else ""

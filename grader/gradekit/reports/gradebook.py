@@ -60,11 +60,22 @@ def canvas_csv(scheme: Scheme, rows: Sequence[Row]) -> str:
 
 
 def canvas_notices(rows: Sequence[Row]) -> list[str]:
-    if missing := len(rows) - len(_for_canvas(rows)):
-        return [
+    notices = []
+    differing = [row for row in rows if row.difference]
+    withheld = [row.student.id for row in differing if row.difference and row.difference.withheld]
+    if differing:
+        notices.append(f"{len(differing)} of {len(rows)} totals differ from Gradescope's: see the remarks.")
+    if withheld:
+        notices.append(
+            f"canvas.csv leaves out the totals that are lower than Gradescope's: {', '.join(withheld)}. "
+            "Give each extension in the adjustments. Where ours is right, put yes in a column accept_lower "
+            "there, or for everyone use ACCEPT_LOWER=yes (--accept-lower)."
+        )
+    if missing := len(rows) - len(_for_canvas(rows)) - len(withheld):
+        notices.append(
             f"canvas.csv leaves out {missing} of {len(rows)} rows, which lack a total or a certain owner."
-        ]
-    return []
+        )
+    return notices
 
 
 def _for_canvas(rows: Sequence[Row]) -> list[Row]:
@@ -74,6 +85,7 @@ def _for_canvas(rows: Sequence[Row]) -> list[Row]:
         row
         for row in rows
         if row.total is not None
+        and not (row.difference and row.difference.withheld)
         and (student := row.student).known
         and (student.canvas_id or student.sis_id or student.email or names[student.name] == 1)
     ]

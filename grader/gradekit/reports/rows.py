@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 
 from gradekit.authoring.assignment import Assignment
 from gradekit.reports.results import final_score
+from gradekit.reports.text import number
 from gradekit.scoring.grade import Grade
 from gradekit.scoring.late import Penalty
+from gradekit.scoring.platform import Difference
 
 if TYPE_CHECKING:
     from gradekit.intake.roster import Student, Submission
@@ -37,6 +39,7 @@ class Row:
     comment: str = ""
     file: str = ""
     problem: str = ""  # why it was not graded
+    difference: Difference | None = None  # from Gradescope's score
 
     @property
     def student(self) -> "Student":
@@ -52,7 +55,17 @@ class Row:
 
     @property
     def notes(self) -> list[str]:
-        return list(filter(None, (self.problem, *self.submission.remarks)))
+        return list(filter(None, (self.problem, *self.remarks)))
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        if self.difference is None:
+            return self.submission.remarks
+        said = f"Gradescope gave {number(self.difference.theirs)}; likely cause: {self.difference.cause}."
+        return (
+            *self.submission.remarks,
+            f"{said} Kept out of canvas.csv." if self.difference.withheld else said,
+        )
 
 
 def scheme_of(assignment: Assignment) -> Scheme:

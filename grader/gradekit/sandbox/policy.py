@@ -6,11 +6,11 @@ import os
 import re
 import subprocess
 import sys
-import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
 
-from gradekit.authoring.cache import cached, package_folder
+from gradekit.authoring.cache import cached
+from gradekit.files import package_folder
 
 # Every guard that the platform offers is used. Only tests leave any out, to show what each does alone.
 GUARDS = ("jail", "user", "landlock", "seccomp", "audit")
@@ -31,19 +31,16 @@ def readable_paths(modules: Sequence[str]) -> list[str]:
         next((entry for entry in sys.path if entry.endswith("lib-dynload")), stdlib / "lib-dynload")
     )
     paths += [extensions, *map(package_folder, modules)]
-    libraries = cached(f"libraries-{version_of([extensions])}", lambda: _shared_libraries(extensions))
+    libraries = cached(f"libraries-{_version_of(extensions)}", lambda: _shared_libraries(extensions))
     paths += map(Path, libraries)
     return sorted({str(path) for path in paths if os.path.exists(path)})
 
 
-def version_of(paths: Sequence[str | Path]) -> str:
-    """Changes when one of these is replaced, as by an upgrade."""
-    facts = [sys.version, sysconfig.get_platform()]
-    for path in paths:
-        # A folder's own time changes whenever Python caches a compiled file in it.
-        marker = Path(path, "__init__.py") if os.path.isdir(path) else Path(path)
-        facts.append(f"{path} {marker.stat().st_mtime_ns if marker.exists() else ''}")
-    return hashlib.sha256("\n".join(facts).encode()).hexdigest()[:16]
+def _version_of(extensions: Path) -> str:
+    """Changes when Python is upgraded, or a library that it loads."""
+    markers = (extensions, Path("/etc/ld.so.cache"))
+    facts = [sys.version, *((path, int(path.stat().st_mtime)) for path in markers if path.exists())]
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
 
 def _shared_libraries(extensions: Path) -> list[str]:

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from contextlib import suppress
 
 MAX_FILES = 200
 MAX_BYTES = 32_000_000
@@ -33,3 +34,9 @@ def empty(folder: str) -> None:
         subprocess.run(["chmod", "-R", "u+rwX", folder], check=False)
         for start in range(0, len(names), 500):
             subprocess.run(["rm", "-rf", "--", *names[start : start + 500]], cwd=folder, check=True)
+
+
+def remove(folder: str) -> None:
+    with suppress(OSError, subprocess.CalledProcessError):  # it may be gone already
+        empty(folder)
+        os.rmdir(folder)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta, timezone
 from functools import partial
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from gradekit.errors import UsageError
 from gradekit.intake.roster import Student, Submission
-from gradekit.intake.sheet import number_in, read_sheet, time_in
+from gradekit.intake.sheet import number_in, read_sheet, time_in, yes_or_no
 from gradekit.scoring.late import LatePolicy, Penalty
 
 T = TypeVar("T")
@@ -30,6 +30,7 @@ _WHAT = {
     "due": ("due date", "deadline", "new due date", "new deadline", "extended to"),
     "submitted": ("submitted at", "submission time"),
     "comment": ("comments",),
+    "accept_lower": (),
 }
 _EXTENSIONS = ("extension_days", "extension_hours", "extension", "due")
 
@@ -40,6 +41,8 @@ class Adjustment:
     comment: str = ""
     extension: timedelta | datetime | None = None  # more time, or a new deadline
     submitted: datetime | None = None
+    accept_lower: bool = False  # whether a total below Gradescope's may be uploaded
+    rows: tuple[int, ...] = field(default=(), compare=False)  # those that give points
 
     def penalty(self, policy: LatePolicy, submission: Submission) -> Penalty:
         submitted = self.submitted or submission.submitted
@@ -114,6 +117,7 @@ def _adjustments(path: Path, students: Sequence[Student], due: datetime | None) 
                 raise ValueError(
                     f"it repeats row {seen[student, adjustment]}; if both count, vary the comment"
                 )
+            adjustment = replace(adjustment, rows=(number,) if adjustment.points else ())
             by_id[student] = _combined(by_id.get(student, Adjustment()), adjustment)
         except ValueError as error:
             raise ValueError(f"row {number}: {error}") from None
@@ -196,6 +200,7 @@ def _adjustment(cells: Mapping[str, str], due: datetime | None) -> Adjustment:
         cells.get("comment", ""),
         extensions[0] if extensions else None,
         read("submitted", partial(time_in, zone=zone)),
+        bool(read("accept_lower", yes_or_no)),
     )
 
 
@@ -207,4 +212,6 @@ def _combined(first: Adjustment, second: Adjustment) -> Adjustment:
         "\n".join(filter(None, (first.comment, second.comment))),
         first.extension or second.extension,
         first.submitted or second.submitted,
+        first.accept_lower or second.accept_lower,
+        first.rows + second.rows,
     )

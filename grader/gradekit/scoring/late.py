@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, timezone
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,12 @@ class LatePolicy:
         grace = f" and {self.grace_minutes:g} minutes of grace" if self.grace_minutes else ""
         return Penalty(
             percent,
-            f"Late: submitted {submitted.astimezone(due.tzinfo):%Y-%m-%d %H:%M}, on day {days} after the "
-            f"deadline of {due:%Y-%m-%d %H:%M %Z}{grace}. At {self.percent_per_day:g}% a day, up to "
+            f"Late: submitted {_shown(submitted.astimezone(due.tzinfo))}, on day {days} after the "
+            f"deadline of {_shown(due)}{grace}. At {self.percent_per_day:g}% a day, up to "
             f"{self.max_percent:g}%, your total is reduced by {percent:g}%.",
         )
+
+
+def _shown(time: datetime) -> str:
+    """A zone that was read from an offset has no name, so each is written as in UTC-08:00."""
+    return f"{time:%Y-%m-%d %H:%M} {timezone(time.utcoffset() or timedelta())}"

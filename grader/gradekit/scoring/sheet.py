@@ -43,9 +43,18 @@ class Sheet:
         )
         self._results[(*self._key(task, check), 1)] = row
 
+    def record_refusal(self, reason: str) -> None:
+        self.refusal = reason
+        self.fill_rest("failed", "Nothing could be graded: see the note at the top.")
+
     def record_fault(self, details: str) -> None:
         self.fault = details
         self.fill_rest("fault", _FAULT)
+
+    def hold_back(self, reason: str) -> None:
+        self.fault = printable(reason)
+        self.notes.append(reason)
+        self.fill_rest("fault", "Not judged yet: see the note at the top. This is not your mistake.")
 
     def fill_rest(self, status: Status, output: str) -> None:
         for task, check in self._checks:

@@ -3,29 +3,22 @@
 The cases, verdicts and words are those of the grader. Only the confinement and the stand-ins are missing.
 """
 
-import inspect
 import linecache
-import random
 from collections.abc import Mapping, Sequence
-from contextlib import redirect_stdout
-from dataclasses import dataclass, replace
-from io import StringIO
+from dataclasses import dataclass
 from pathlib import Path
 from textwrap import indent
 from typing import Any
 
-import numpy as np
-
 from gradekit.authoring.plan import Check, Lookalike, Plan, TaskPlan
-from gradekit.intake.source import Cell, Source, read_source
+from gradekit.intake.helpers import files_beside, with_helpers
+from gradekit.intake.source import Source, read_source
 from gradekit.judging.diagnosis import diagnose
 from gradekit.judging.feedback import Feedback, notes_on
-from gradekit.judging.verdicts import Verdict, verdict_on
-from gradekit.program.loader import Loaded, load
 from gradekit.program.survey import Survey, survey
-from gradekit.selfcheck.watchdog import watched
-from gradekit.worker.calls import Answer, Raised, load_adapter, out_of_time, read_answer, read_calls
-from gradekit.worker.perform import Performer, Printed, seed_everything
+from gradekit.selfcheck import live
+from gradekit.selfcheck.running import Run, Runner
+from gradekit.worker.calls import load_adapter
 from gradekit.worker.wire import thaw
 
 
@@ -53,79 +46,65 @@ def read_kit(path: Path) -> Kit:
 
 
 class SelfCheck:
-    def __init__(self, kit: Kit, loaded: Loaded, source: Source, surveyed: Survey) -> None:
-        self._kit, self._loaded = kit, replace(loaded, interactive=True)
-        self._adapter = load_adapter(kit.plan.adapter)
-        self._feedback = Feedback(self._adapter, source, surveyed)
+    def __init__(
+        self, kit: Kit, runner: Runner, source: Source, surveyed: Survey, notes: Sequence[str]
+    ) -> None:
+        self._kit, self._runner, self._notes = kit, runner, notes
+        self._feedback = Feedback(load_adapter(kit.plan.adapter), source, surveyed)
+        self._runs: dict[str, list[tuple[Check, Run]]] = {}
         self._results: dict[str, list[Result]] = {}
-        self.notes = [*filter(None, [source.problem]), *notes_on([*surveyed.problems, *loaded.problems])]
 
     @classmethod
     def of_file(cls, kit: Kit, path: Path) -> "SelfCheck":
         source = read_source(path.name, path.read_bytes())
-        for cell in source.code:  # so that the debugger can list it
+        source = with_helpers(source, files_beside(path, kit.plan.modules), kit.plan.modules)
+        for cell in source.all_code:  # so that the debugger can list it
             linecache.cache[cell.place] = (len(cell.text), None, cell.text.splitlines(True), cell.place)
         surveyed = survey(source, kit.plan.owners)
-        with redirect_stdout(StringIO()):
-            return cls(kit, load(surveyed.program, kit.plan.owners), source, surveyed)
+        notes = [*filter(None, [source.problem]), *notes_on(surveyed.problems)]
+        return cls(kit, Runner(kit.plan, kit.memory_mb, kit.output_mb, surveyed), source, surveyed, notes)
 
     @classmethod
     def of_namespace(cls, kit: Kit, namespace: dict[str, Any]) -> "SelfCheck":
-        members = [m for value in namespace.values() if inspect.isclass(value) for m in vars(value).values()]
-        functions = filter(inspect.isfunction, [*namespace.values(), *members])
-        files = {function.__code__.co_filename for function in functions if function.__globals__ is namespace}
-        cells = tuple(Cell(file, "".join(linecache.getlines(file))) for file in files)
-        loaded = Loaded(namespace, kit.plan.owners)
-        return cls(kit, loaded, Source("", cells), Survey("", (), {}, (), {}, {}))
+        runner = Runner(kit.plan, kit.memory_mb, kit.output_mb, namespace)
+        surveyed = Survey(attempted=live.attempted_in(namespace))
+        return cls(kit, runner, live.source_of(namespace), surveyed, live.import_notes(kit.plan, namespace))
+
+    @property
+    def notes(self) -> list[str]:
+        """On the file as a whole, from the checks that have run so far."""
+        problems = (problem for runs in self._runs.values() for _, run in runs for problem in run.problems)
+        verdicts = {task: [(check, run.verdict) for check, run in runs] for task, runs in self._runs.items()}
+        return [
+            *self._notes,
+            *self._feedback.notes_on_loading(problems),
+            *dict.fromkeys(self._feedback.shared_helpers(self._kit.plan.tasks, verdicts).values()),
+            *(f"Your work imports {file}: hand that in too." for file in sorted(self._runner.imported)),
+        ]
 
     def results(self, task: TaskPlan) -> list[Result]:
         if task.id not in self._results:
-            runs = [(check, *self._run(check)) for check in task.checks]
-            diagnosis = diagnose([run[:2] for run in runs], lambda: self._kit.lookalikes[task.id])
+            runs = self._runs[task.id] = [(check, self._runner.run(check)) for check in task.checks]
+            diagnosis = diagnose([(c, run.verdict) for c, run in runs], lambda: self._kit.lookalikes[task.id])
             self._results[task.id] = [
                 Result(
-                    task,
-                    check,
-                    self._feedback.explain(task, check, verdict, self._loaded.problems, diagnosis),
-                    error,
+                    task, c, self._feedback.explain(task, c, run.verdict, run.problems, diagnosis), run.error
                 )
-                for check, verdict, error in runs
+                for c, run in runs
             ]
         return self._results[task.id]
-
-    def _run(self, check: Check) -> tuple[Verdict, BaseException | None]:
-        states = random.getstate(), np.random.get_state()
-        performer = Performer(
-            self._loaded, self._adapter, seed_everything(check.seed), Printed(self._kit.output_mb)
-        )
-        answers, errors = [], []
-        try:
-            # A gate is there because the usual solution cannot pass it, and may grow without bound trying.
-            with watched(check.seconds, self._kit.memory_mb if check.gate else None):
-                for text in performer.answers(read_calls(check.calls)):
-                    answers.append(read_answer(text))
-                    errors.append(performer.error)
-        except TimeoutError:  # the limit was reached between two calls
-            answers[len(check.cases) - 1 :] = []
-            answers.append(Answer([Raised("", out_of_time(check.seconds))]))
-        finally:
-            random.setstate(states[0])
-            np.random.set_state(states[1])
-        verdict = verdict_on(check, answers)
-        raised = verdict.failure and verdict.failure.raised and errors[verdict.failure.position :]
-        return verdict, raised[0] if raised else None
 
     def report(self, task_ids: Sequence[str] = ()) -> str:
         tasks = {task.id: task for task in self._kit.plan.tasks}
         if unknown := [name for name in task_ids if name not in tasks]:
             return f"There is no task {unknown[0]!r}. The tasks are {', '.join(tasks)}."
-        lines = list(self.notes)
+        lines = []
         for task in (tasks[name] for name in task_ids or tasks):
             for result in self.results(task):
                 status = "passed" if not result.message else "not yet" if task.extra_credit else "FAILED"
                 lines.append(f"{status}: {result.check.number} {task.id}: {result.check.title}")
                 lines += [indent(result.message, "  ")] * bool(result.message)
-        return "\n".join([*lines, self.summary()])
+        return "\n".join([*lines, *self.notes, self.summary()])
 
     def summary(self) -> str:
         results = [result for results in self._results.values() for result in results]
@@ -136,8 +115,6 @@ class SelfCheck:
                 sentences.append(f"{label}: {earned:g} of {sum(r.check.points for r in group):g} points.")
         sentences.append("Hidden checks remain, and carry the rest of each task's points.")
         failed = {r.task.id for r in results if r.message and not isinstance(r.error, NotImplementedError)}
-        if any(r.task.id in failed and r.task.uses and not r.task.extra_credit for r in results):
-            sentences.append(
-                "If a task fails only through an earlier one, the grader tries a correct stand-in."
-            )
+        if any(r.task.id in failed and not r.task.extra_credit for r in results):
+            sentences.append("If a task fails only through another, the grader tries a correct stand-in.")
         return " ".join(sentences)

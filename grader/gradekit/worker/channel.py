@@ -3,7 +3,6 @@
 import socket
 
 MAX_LINE_BYTES = 16_000_000
-LOAD_SECONDS = 1.5  # of CPU for the top-level statements, before a check's own limit starts
 
 JOB = "J"  # judge to worker: what to do
 READY = "G"  # confined, by these guards; no student code has run yet

@@ -1,6 +1,5 @@
 """A worker's life: confine itself, do one job, and exit."""
 
-import builtins
 import faulthandler
 import json
 import math
@@ -10,6 +9,7 @@ import signal
 import site
 import socket
 import sys
+import time
 import traceback
 from collections.abc import Sequence
 from contextlib import redirect_stderr, redirect_stdout
@@ -17,12 +17,12 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from gradekit.program.loader import load
+from gradekit.program.loader import LOAD_SECONDS, Reading, load
 from gradekit.program.repair import Problem
 from gradekit.program.survey import survey
 from gradekit.sandbox.confine import Sandbox
 from gradekit.worker.calls import Adapter, read_calls
-from gradekit.worker.channel import ANSWER, DONE, LOAD_SECONDS, LOADED, LOADING, READY, SURVEY, Channel
+from gradekit.worker.channel import ANSWER, DONE, LOADED, LOADING, READY, SURVEY, Channel
 from gradekit.worker.perform import Performer, Printed, seed_everything
 from gradekit.worker.standin import Peer
 from gradekit.worker.wire import freeze, thaw, to_json
@@ -43,8 +43,9 @@ def live(
         for standard in (0, 1, 2):
             os.dup2(nowhere, standard)
         _report_sudden_ends()
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # from outside, it is no exception of the student's
         # The timers below end the worker first. The kernel's limit is for code that switches them off.
-        guards = sandbox.enter(math.ceil(seconds + LOAD_SECONDS), memory_mb)
+        guards = sandbox.enter(math.ceil(seconds + LOAD_SECONDS + 1), memory_mb)
         os.closerange(3, _CHANNEL_FD)
         channel.send(READY, to_json(guards))
         job = json.loads(channel.receive()[1])
@@ -71,10 +72,6 @@ def _report_sudden_ends() -> None:
 
 
 def _act_as_an_unattended_python(seed: int) -> None:
-    def no_input(prompt: object = "") -> NoReturn:
-        raise EOFError("input() was called, but nobody is there to type. Use the function's arguments.")
-
-    builtins.input = no_input
     sys.breakpointhook = lambda *args, **kwargs: None
     site.setquit()
     # Generators that student code makes without a seed draw their entropy from here.
@@ -88,16 +85,19 @@ def _survey(job: dict[str, Any], channel: Channel, adapter: Adapter, seconds: fl
 def _check(job: dict[str, Any], channel: Channel, adapter: Adapter, seconds: float) -> None:
     _act_as_an_unattended_python(job["seed"])
     peer = Peer(channel, adapter, seed_everything(job["seed"] + 1))
-    stand_ins = {name: peer.stand_in(name) for name in job["stand_ins"]}
+    stand_ins = {name: peer.stand_in(name, form) for name, form in job["stand_ins"].items()}
+    reading = Reading(**job["reading"])
+    began = time.process_time()
 
-    def announce(index: int, suspect: Problem) -> None:
-        peer.namespace = vars(sys.modules["submission"])
+    def announce(index: int, suspect: Problem, namespace: dict[str, Any]) -> None:
+        peer.namespace = namespace
         channel.send(LOADING, to_json([index, suspect.place, suspect.line, suspect.names]))
+        signal.setitimer(signal.ITIMER_PROF, reading.seconds_for(index, time.process_time() - began))
 
-    signal.setitimer(signal.ITIMER_PROF, LOAD_SECONDS)
     ignored = Printed(job["output_mb"])
     with redirect_stdout(ignored), redirect_stderr(ignored):
-        loaded = load(job["program"], job["owners"], skip=job["skip"], stand_ins=stand_ins, announce=announce)
+        loaded = load(job["program"], job["owners"], reading, stand_ins=stand_ins, announce=announce)
+    signal.setitimer(signal.ITIMER_PROF, seconds)
     channel.send(LOADED, to_json([[p.place, p.line, p.message, p.names] for p in loaded.problems[:50]]))
 
     calls = read_calls(job["calls"])

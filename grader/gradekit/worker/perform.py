@@ -5,6 +5,7 @@ import random
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stderr, redirect_stdout
+from functools import cache
 from types import FrameType
 from typing import Any
 
@@ -65,7 +66,8 @@ class Performer:
     def _repeat(self, call: Call) -> tuple[list[Any], int | None]:
         try:
             function = self._loaded.function(call.function)
-            args = [build(arg, self._build_record) for arg in call.args]
+            build_record = cache(self._build_record)  # an object that is passed twice is one object
+            args = [build(arg, build_record) for arg in call.args]
             before = [self._snapshot(arg) for arg in args]
         except BaseException as error:  # building an argument may run the student's constructor
             return [self._raised(error)], None
@@ -105,7 +107,7 @@ class Performer:
                 frame.f_code.co_name,
             ]
             for frame, line in traceback.walk_tb(error.__traceback__)
-            if frame.f_globals is self._loaded.namespace
+            if self._loaded.is_students(frame.f_globals)
         ]
         traceback.clear_frames(error.__traceback__ if isinstance(error, MemoryError) else None)
         try:

@@ -1,39 +1,30 @@
-"""The judge's side of the workers: starting them, listening to them within limits, and ending them."""
+"""The judge's side of a worker: listening to it within limits, and ending it.
+
+Limits are on what the worker does, never on the clock, so a busy machine or Ctrl-Z changes nothing.
+"""
 
 import json
+import math
 import os
+import select
 import signal
 import socket
-import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-from gradekit.authoring.cache import package_folder
+from gradekit.errors import Mishap
 from gradekit.sandbox import scratch
-from gradekit.sandbox.jail import SCRATCH, jail_for
-from gradekit.sandbox.policy import GUARDS, readable_paths
 from gradekit.worker.channel import JOB, READY, Channel
+from gradekit.worker.starting import Spawner
 from gradekit.worker.wire import to_json
 
 _TICK = 0.1
-_ENVIRONMENT = {
-    "PYTHONHASHSEED": "0",
-    "PYTHONUTF8": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "OMP_NUM_THREADS": "1",
-    "VECLIB_MAXIMUM_THREADS": "1",
-    "MALLOC_ARENA_MAX": "1",
-    "PATH": os.defpath + ":/sbin:/usr/sbin",
-}
-_START = (
-    "import sys; sys.path[:] = [*filter(None, sys.path), *sys.argv[2:]]; "
-    "from gradekit.worker.spawner import main; main(int(sys.argv[1]), len(sys.argv[2:]))"
-)
+LEAST_PATIENCE = 1.5
+_WAITED = "waited for too long without computing, as time.sleep or a lock does"
 
 
 class Gone(Exception):
@@ -43,87 +34,61 @@ class Gone(Exception):
 @dataclass(frozen=True)
 class Ending:
     code: int  # negative for a signal
-    seconds: float  # of CPU, and of waiting
+    cpu: float
+    waited: float
     last_words: str  # a traceback, if the end was sudden
 
-
-class Spawner:
-    """Starts the clean interpreter of spawner.py, and has it fork one worker for each job."""
-
-    def __init__(self, modules: Sequence[str], adapter: str, guards: Sequence[str] = GUARDS) -> None:
-        self._control, theirs = socket.socketpair()
-        paths = dict.fromkeys(
-            str(package_folder(name).parent) for name in ["gradekit", *modules, "platformdirs"]
-        )
-        with theirs:
-            self._process = subprocess.Popen(
-                [sys.executable, "-S", "-s", "-c", _START, str(theirs.fileno()), *paths],
-                env=_ENVIRONMENT | {k: os.environ[k] for k in ["LD_LIBRARY_PATH"] if k in os.environ},
-                cwd="/",
-                stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL,
-                pass_fds=[theirs.fileno()],
-                start_new_session=True,  # Ctrl-C is for the judge, and this ends when the judge does
-            )
-        readable = readable_paths(modules)
-        jail = (
-            jail_for(readable) if "jail" in guards and os.geteuid() == 0 and sys.platform == "linux" else None
-        )
-        self.scratch = tempfile.mkdtemp(prefix="gradekit-", dir=jail / SCRATCH if jail else None)
-        setup = {"modules": modules, "adapter": adapter, "guards": guards, "readable": readable}
-        assert self._process.stdin
-        with self._process.stdin as stream:
-            stream.write(to_json(setup | {"scratch": self.scratch, "jail": str(jail or "")}).encode())
-
-    def order(self, order: dict[str, Any], fds: Sequence[int] = ()) -> Any:
-        socket.send_fds(self._control, [to_json(order).encode()], fds)
-        if not (reply := self._control.recv(1024)):
-            raise RuntimeError("the process that starts workers has ended")
-        return json.loads(reply)
-
-    def close(self) -> None:
-        self._control.close()
-        self._process.wait()
+    @property
+    def seconds(self) -> float:
+        return self.cpu + self.waited
 
 
 class Worker:
     """One confined process. Always `end` it."""
 
     def __init__(self, spawner: Spawner, job: dict[str, Any], seconds: float, memory_mb: float) -> None:
-        self._spawner, self._seconds, self._memory_mb = spawner, seconds, memory_mb
+        self._spawner, self._memory_mb = spawner, memory_mb
+        self._waited = self._cpu = self._listened = 0.0
+        self._patience = max(seconds, LEAST_PATIENCE)
+        # Only a worker that gets almost no CPU lasts this long. Ticks stand still while the judge does.
+        self._ticks_left = (120 + 30 * seconds) / _TICK
         ours, theirs = socket.socketpair()
+        self._channel = Channel(ours)
         self._last_words, writing = os.pipe()
         os.set_blocking(self._last_words, False)
         os.set_blocking(writing, False)
-        with theirs:
-            self._pid = spawner.order(
-                {"seconds": seconds, "memory_mb": memory_mb}, [theirs.fileno(), writing]
-            )
-        os.close(writing)
-        self._channel = Channel(ours)
-        self._relaying = False  # lately it has had to wait for the judge, through no fault of its own
-        self._waited = self._cpu = self._listened = 0.0
-        # CPU time is the limit, so a busy machine changes no grade. This is only a backstop.
-        self._deadline = time.monotonic() + 60 + 30 * seconds
+        try:
+            order = {"seconds": seconds, "memory_mb": memory_mb}
+            self._pid: int = spawner.order(order, [theirs.fileno(), writing])
+        except Mishap:
+            self._close()
+            raise
+        finally:
+            theirs.close()
+            os.close(writing)
         try:
             self._channel.send(JOB, to_json(job))
             kind, text = self._channel.receive()
         except (EOFError, OSError):
             kind = text = ""
         if kind != READY:
-            raise RuntimeError(f"a worker could not be started: {self.end().last_words}")
+            raise Mishap(f"a worker could not be started: {self.end().last_words}")
         self.guards: list[str] = json.loads(text)
         ours.settimeout(_TICK)
 
+    def may_wait(self, seconds: float, in_all: float = math.inf) -> None:
+        """For this long from now on, but no longer than `in_all` since it started."""
+        self._patience = min(self._waited + seconds, in_all)
+
     def send(self, kind: str, text: str) -> None:
-        self._relaying = True
-        self._channel.connection.settimeout(max(self._seconds, 2))
-        try:
-            self._channel.send(kind, text)
-        except OSError:
-            raise Gone from None
-        finally:
-            self._channel.connection.settimeout(_TICK)
+        unsent = memoryview(f"{kind}{text}\n".encode("ascii"))
+        while unsent:
+            try:
+                unsent = unsent[self._channel.connection.send(unsent) :]
+            except TimeoutError:
+                self._watch(is_due_to_read=True)
+            except OSError:
+                raise Gone from None
 
     def receive(self) -> tuple[str, str]:
         while True:
@@ -138,31 +103,48 @@ class Worker:
                 raise Gone("wrote to the grader's own channel") from None
             self._listened += time.monotonic() - began
             if self._listened >= _TICK:
-                self._watch()
+                self._watch(has_spoken=message is not None)
             if message:
                 return message
 
-    def _watch(self) -> None:
+    def _watch(self, has_spoken: bool = False, is_due_to_read: bool = False) -> None:
+        """However long the judge was away, this counts as one tick."""
         import psutil  # most workers are done before it is needed
 
         self._listened = 0
-        process = psutil.Process(self._pid)
         try:
+            process = psutil.Process(self._pid)
             times, status, memory = process.cpu_times(), process.status(), process.memory_info().rss
-        except psutil.ZombieProcess:
+        except psutil.NoSuchProcess:
             return
         used, self._cpu = times.user + times.system - self._cpu, times.user + times.system
-        # A process that is ready to run is not waiting, however little CPU it gets. macOS does not say.
-        asleep = status != psutil.STATUS_RUNNING if sys.platform == "linux" else used < _TICK / 20
-        if asleep and not self._relaying:
+        if status == psutil.STATUS_STOPPED:
+            os.kill(self._pid, signal.SIGCONT)
+        # Once it has spoken, it may be the judge that it is waiting for.
+        if self._is_asleep(used) and (is_due_to_read or not (has_spoken or self._has_unread_words())):
             self._waited += max(_TICK - used, 0)
-        self._relaying = False
-        if self._waited > max(self._seconds, 1.5) or time.monotonic() > self._deadline:
-            self._interrupt("waited for too long without computing, as time.sleep or a lock does")
+        if self._waited > self._patience:
+            self._interrupt(_WAITED)
         if memory > (self._memory_mb + 100) * 1e6:
             self._interrupt(f"used more than the limit of {self._memory_mb:g} MB of memory")
         if scratch.is_overfull(self._spawner.scratch):
             self._interrupt("wrote too many files, or too much to them")
+        self._ticks_left -= 1
+        if self._ticks_left < 0:
+            raise TimeoutError("a worker got almost no CPU time for minutes: is the machine overloaded?")
+
+    def _is_asleep(self, used: float) -> bool:
+        """A thread that is ready to run is not waiting, however little CPU it gets. macOS does not say."""
+        if sys.platform != "linux":
+            return used == 0
+        for thread in Path(f"/proc/{self._pid}/task").glob("*"):
+            with suppress(OSError):  # it has just ended
+                if (thread / "stat").read_bytes().rpartition(b") ")[2][:1] in (b"R", b"D"):
+                    return False
+        return True
+
+    def _has_unread_words(self) -> bool:
+        return bool(select.select([self._channel.connection], [], [], 0)[0])
 
     def _interrupt(self, reason: str) -> None:
         """Ask where the worker is; it answers and dies."""
@@ -173,10 +155,19 @@ class Worker:
         raise Gone(reason)
 
     def end(self) -> Ending:
-        code, cpu = self._spawner.order({"end": self._pid})
         last_words = b""
-        with suppress(BlockingIOError):
-            last_words = os.read(self._last_words, 65_536)
+        try:
+            code, cpu = self._spawner.order({"end": self._pid})
+            with suppress(BlockingIOError):
+                last_words = os.read(self._last_words, 65_536)
+        except Mishap:
+            with suppress(ProcessLookupError):
+                os.killpg(self._pid, signal.SIGKILL)  # its parent is no longer there to do it
+            raise
+        finally:
+            self._close()
+        return Ending(code, cpu, self._waited, last_words.decode(errors="replace"))
+
+    def _close(self) -> None:
         os.close(self._last_words)
         self._channel.connection.close()
-        return Ending(code, cpu + self._waited, last_words.decode(errors="replace"))

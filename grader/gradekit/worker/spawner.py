@@ -1,6 +1,6 @@
 """The clean interpreter from which workers are forked. It never sees a check, an answer or a submission.
 
-It is started by `pool.Spawner`, takes its orders over a socket, and ends when that socket closes.
+It is started by `starting.Spawner`, takes its orders over a socket, and ends when that socket closes.
 """
 
 import gc
@@ -13,6 +13,7 @@ import sys
 from contextlib import suppress
 from typing import Any
 
+from gradekit.program.surroundings import surround
 from gradekit.sandbox import scratch
 from gradekit.sandbox.confine import Sandbox
 from gradekit.worker import child
@@ -24,11 +25,16 @@ _COMMON = ("numpy.random", "numpy.typing", "bisect", "collections", "copy", "hea
 
 def main(control_fd: int, own_paths: int) -> None:
     control = socket.socket(fileno=control_fd)
-    setup = json.loads(sys.stdin.read())
+    if not (setup := json.loads(sys.stdin.read() or "{}")):
+        return  # the judge could not prepare the sandbox
     for module in (*setup["modules"], *_COMMON):
         importlib.import_module(module)
     adapter = load_adapter(setup["adapter"])
-    sandbox = Sandbox(setup["guards"], setup["readable"], setup["scratch"], setup["jail"])
+    try:
+        sandbox = Sandbox(setup["guards"], setup["readable"], setup["scratch"], setup["jail"])
+    except FileNotFoundError:
+        return  # the cache has just been deleted, and the judge will start another spawner
+    surround(setup["modules"])
     del sys.path[-own_paths:]  # from here on: the standard library, and the packages already imported
     sys.path_importer_cache.clear()
     gc.freeze()
@@ -54,13 +60,12 @@ def main(control_fd: int, own_paths: int) -> None:
                 for fd in fds:
                     os.close(fd)
             control.sendall(json.dumps(reply).encode())
-    except ConnectionError:
-        pass  # the judge was killed
+    except (ConnectionError, FileNotFoundError):
+        pass  # the judge was killed, or the scratch folder deleted
     finally:
         for pid in running:
             _end(pid)
-        scratch.empty(setup["scratch"])
-        os.rmdir(setup["scratch"])
+        scratch.remove(setup["scratch"])
     os._exit(0)
 
 

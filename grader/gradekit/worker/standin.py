@@ -17,6 +17,7 @@ from gradekit.worker.wire import Decoder, Encoder, Record, to_json
 
 _MAX_ITEMS = 500_000
 _MAX_REMEMBERED_BYTES = 10_000_000
+_FORMS: dict[str, Callable[[Any], Any]] = {"list": list, "tuple": tuple, "frozenset": frozenset}
 
 
 class Peer:
@@ -30,9 +31,16 @@ class Peer:
         self._replies: dict[str, Any] = {}
         self._remembered = 0
 
-    def stand_in(self, name: str) -> Callable[..., Any]:
+    def stand_in(self, name: str, form: str) -> Callable[..., Any]:
+        """`form` is the type that the student's own function returns, on which their other code may rely."""
+
         def function(*args: Any, **kwargs: Any) -> Any:
-            return self._call(name, *args, **kwargs)
+            value = self._call(name, *args, **kwargs)
+            if form in _FORMS and isinstance(value, np.ndarray) and value.ndim == 1:
+                return _FORMS[form](value.tolist())
+            if form in _FORMS and isinstance(value, set):
+                return _FORMS[form](sorted(value, key=repr))
+            return value
 
         function.__name__ = name
         return function

@@ -1,0 +1,112 @@
+"""Names that change whenever a plan, or a grade, could."""
+
+import hashlib
+import importlib.machinery
+import importlib.util
+import inspect
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from gradekit.authoring.assignment import Assignment
+from gradekit.files import package_folder
+
+_IMPORT = re.compile(
+    rb"""(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+import\b|import[ \t]+([\w., \t]+))"""
+    rb"""|(?:import_module|__import__)\(\s*["']([\w.]+)""",
+    re.MULTILINE,
+)
+
+
+def plan_fingerprint(assignment: Assignment) -> str:
+    """Changes with anything that the unpriced plan, or a mistake's results on it, could depend on."""
+    own = {assignment.solution, *(check.file for task in assignment.tasks for check in task.checks)}
+    functions = [
+        assignment.fixture,
+        assignment.mistakes,
+        *(c.cases for t in assignment.tasks for c in t.checks),
+    ]
+    unwrapped = (getattr(function, "__wrapped__", function) for function in functions)
+    own.update(Path(inspect.getfile(f)) for f in unwrapped if inspect.isfunction(f))
+    packages = [*assignment.public_packages, *assignment.staff_packages]
+    own.update(file for name in packages for file in _files_of(package_folder(name)))
+    files, libraries = _with_imports(own, known={"gradekit", *packages})
+
+    files.update(_files_of(package_folder("gradekit")))
+    files.discard(assignment.config)
+    for path in assignment.data:
+        files.update(file for file in [path, *path.rglob("*")] if file.is_file())
+    contents = sorted(
+        (file.name, hashlib.sha256(file.read_bytes()).digest()) for file in files if file.is_file()
+    )
+    checks = [
+        (task.id, task.part, task.function, task.owner, c.title, c.hidden, c.weight, c.seconds, c.gate)
+        for task in assignment.tasks
+        for c in task.checks
+    ]
+    course = assignment.course()
+    versions = sorted(map(_installed, {*libraries, package_folder("numpy") / "__init__.py"}))
+    return _digest(
+        [course.seed, course.false_failure_budget, sys.version_info[:2], versions, checks, contents]
+    )
+
+
+def assignment_fingerprint(assignment: Assignment) -> str:
+    """Changes whenever a grade could."""
+    course = assignment.course()
+    return _digest([plan_fingerprint(assignment), course.points, course.extra_credit, course.limits])
+
+
+def _digest(parts: Iterable[object]) -> str:
+    return hashlib.sha256(repr(list(parts)).encode()).hexdigest()[:24]
+
+
+def _files_of(package: Path) -> Iterator[Path]:
+    for pattern in ("*.py", "*.toml"):
+        yield from package.rglob(pattern)
+
+
+def _installed(module: Path) -> tuple[str, int]:
+    """An upgrade rewrites a library's files."""
+    return str(module), module.stat().st_mtime_ns
+
+
+def _with_imports(files: set[Path], known: set[str]) -> tuple[set[Path], set[Path]]:
+    """These files and all that they import, also inside functions; and, apart, the libraries that they do."""
+    found, libraries = set(files), set[Path]()
+    unread = [file for file in files if file.is_file()]
+    seen = set[tuple[str, Path]]()
+    while unread:
+        file = unread.pop()
+        for name in _imported_by(file) - known - sys.stdlib_module_names if file.suffix == ".py" else ():
+            if (name, file.parent) in seen:
+                continue
+            seen.add((name, file.parent))
+            for path in _locations(name, file.parent):
+                if {"site-packages", "dist-packages"} & set(path.parts):
+                    libraries.add(path / "__init__.py" if (path / "__init__.py").exists() else path)
+                else:
+                    new = set(_files_of(path) if path.is_dir() else [path]) - found
+                    found |= new
+                    unread += new
+    return found, libraries
+
+
+def _imported_by(file: Path) -> set[str]:
+    """The top-level names, with "" for a relative import."""
+    lists = (b"".join(groups).decode() for groups in _IMPORT.findall(file.read_bytes()))
+    return {each.split()[0].partition(".")[0] for names in lists for each in names.split(",") if each.strip()}
+
+
+def _locations(name: str, beside: Path) -> list[Path]:
+    """A module's file, or a package's folders. Nothing is imported."""
+    if not name:
+        return [beside] if (beside / "__init__.py").exists() else []
+    try:
+        spec = importlib.util.find_spec(name)
+    except ValueError:  # such as __main__
+        spec = None
+    spec = spec or importlib.machinery.PathFinder.find_spec(name, [str(beside)])
+    places = spec and (spec.submodule_search_locations or [spec.origin or ""])
+    return [Path(place) for place in places or () if place and Path(place).exists()]

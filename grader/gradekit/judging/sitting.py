@@ -1,0 +1,189 @@
+"""One submission's way through the checks: first tries, stand-ins, and explanations."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from gradekit.authoring.plan import Check, Lookalike, TaskPlan
+from gradekit.judging.diagnosis import diagnose
+from gradekit.judging.feedback import Feedback, is_unwritten
+from gradekit.judging.verdicts import Verdict
+from gradekit.program.repair import Problem
+from gradekit.scoring.grade import Grade, Status
+from gradekit.scoring.sheet import Sheet
+from gradekit.worker.jobs import Submission
+
+if TYPE_CHECKING:
+    from gradekit.judging.judge import Judge
+
+Progress = Callable[[Grade], None]
+Lean = tuple[str, str]  # a function, and one whose stand-in it passed a check with
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdict: Verdict
+    problems: Sequence[Problem]
+    stand_ins: Sequence[str] = ()  # those that were called
+    form: str = ""  # the type of the first result
+
+
+class Sitting:
+    """Every public result is final before any hidden input is sent, so none can depend on one."""
+
+    def __init__(
+        self, judge: "Judge", submission: Submission, sheet: Sheet, progress: Progress | None
+    ) -> None:
+        self._judge, self._submission, self._sheet, self._progress = judge, submission, sheet, progress
+        self._tasks = judge.plan.tasks
+        self._feedback = Feedback(judge.adapter, submission.source, submission.survey)
+        self._outcomes: dict[str, Outcome] = {}  # by check number
+        self._tried: dict[tuple[str, frozenset[str]], Outcome] = {}  # by check number and stand-ins
+        self._leans: set[Lean] = set()
+        # Of several tasks on one function, the first says whether the function can be built on.
+        self._main_task = {task.function: task.id for task in reversed(self._tasks)}
+        # What gets a stand-in, with its form. A dropped task was not asked for, so it gets one too.
+        self._faulty = {t.function: "" for t in self._tasks if not t.checks and self._may_be_served(t)}
+        # The limits of the checks that have not had their first try. Stand-ins may not eat into them.
+        self._reserved = sum(check.seconds for task in self._tasks for check in task.checks)
+
+    def run(self) -> None:
+        for hidden in (False, True):
+            checks = [
+                (task, check) for task in self._tasks for check in task.checks if check.hidden == hidden
+            ]
+            for task, check in checks:
+                self._first_try(task, check)
+            self._second_tries(checks)
+            self._explain(hidden)
+            if not hidden:
+                problems = (p for outcome in self._outcomes.values() for p in outcome.problems)
+                self._sheet.notes += self._feedback.notes_on_loading(problems)
+        self._return_points()
+
+    def _may_be_served(self, task: TaskPlan) -> bool:
+        return task.has_stand_in and self._main_task[task.function] == task.id
+
+    def _failed(self, check: Check) -> bool:
+        return check.number in self._outcomes and self._outcomes[check.number].verdict.failure is not None
+
+    def _closed_gate(self, task: TaskPlan, check: Check) -> Check | None:
+        earlier = task.checks[: [other.number for other in task.checks].index(check.number)]
+        return next((other for other in earlier if other.gate and self._failed(other)), None)
+
+    def _first_try(self, task: TaskPlan, check: Check) -> None:
+        self._reserved -= check.seconds
+        if gate := self._closed_gate(task, check):
+            self._sheet.record(task, check, "failed", f"Not tried, because {gate.number} has to pass first.")
+        elif self._submission.seconds > self._judge.allowed:
+            spent = f"Not tried: the submission has used all of its {self._judge.allowed:g} seconds."
+            self._sheet.record(task, check, "failed", spent)
+        else:
+            outcome = self._judge.try_check(self._submission, check)
+            self._tried[check.number, frozenset()] = outcome
+            self._record(task, check, outcome)
+            if self._failed(check) and self._may_be_served(task):
+                self._faulty.setdefault(task.function, outcome.form)
+
+    def _second_tries(self, checks: Sequence[tuple[TaskPlan, Check]]) -> None:
+        for task, check, outcome in self._with_stand_ins(checks):
+            self._record(task, check, outcome)
+
+    def _with_stand_ins(
+        self, checks: Iterable[tuple[TaskPlan, Check]]
+    ) -> list[tuple[TaskPlan, Check, Outcome]]:
+        """Those that failed, tried again. No function passes by a stand-in for one that passes by its own."""
+        failed = [(task, check) for task, check in checks if self._failed(check)]
+        refused: set[Lean] = set()
+        while True:
+            tries = [(task, check, self._try_again(task, check, refused)) for task, check in failed]
+            leans = {(t.function, name) for t, _, o in tries if not o.verdict.failure for name in o.stand_ins}
+            if not (
+                circular := {lean for lean in leans if _is_circular(lean, leans | self._leans)} - refused
+            ):
+                self._leans |= leans
+                return tries
+            refused |= circular
+
+    def _try_again(self, task: TaskPlan, check: Check, refused: Collection[Lean]) -> Outcome:
+        """With a stand-in for each faulty function that the task's code may call."""
+        first = self._tried[check.number, frozenset()]
+        reaches = self._submission.survey.reaches[task.function]
+        stand_ins = {
+            name: form
+            for name, form in self._faulty.items()
+            if name in reaches and name != task.function and (task.function, name) not in refused
+        }
+        key = check.number, frozenset(stand_ins)
+        affordable = self._submission.seconds + self._reserved + 4 * check.seconds <= self._judge.allowed
+        if key not in self._tried and affordable and not is_unwritten(task, first.verdict):
+            outcome = self._judge.try_check(self._submission, check, stand_ins)
+            self._tried[key] = outcome if outcome.stand_ins else first
+        return self._tried.get(key, first)
+
+    def _return_points(self) -> None:
+        """A public check may have failed through a prerequisite whose fault only a hidden check shows."""
+        public = ((task, check) for task in self._tasks for check in task.checks if not check.hidden)
+        for task, check, outcome in self._with_stand_ins(public):
+            if outcome.verdict.failure is None:
+                self._sheet.return_points(task, check, f"For {check.number}. {_stand_in_note(outcome)}")
+                # A gate that opens now lets the checks behind it have their turn.
+                self._outcomes[check.number] = outcome
+                for later in task.checks:
+                    if later.hidden and later.number not in self._outcomes:
+                        self._reserved += later.seconds
+                        self._first_try(task, later)
+                        self._second_tries([(task, later)])
+
+    def _explain(self, hidden: bool) -> None:
+        """Add what can be said only once every check of this visibility has its result."""
+        verdicts = {
+            task.id: [
+                (c, self._outcomes[c.number].verdict) for c in task.checks if c.number in self._outcomes
+            ]
+            for task in self._tasks
+        }
+        shared = self._feedback.shared_helpers(self._tasks, verdicts)
+        for task in self._tasks:
+            if failed := [check for check in task.checks if check.hidden == hidden and self._failed(check)]:
+                diagnosis = diagnose(verdicts[task.id], partial(self._judge.lookalikes, task.id))
+                for check in failed if diagnosis or task.id in shared else ():
+                    self._record(
+                        task, check, self._outcomes[check.number], diagnosis, shared.get(task.id, "")
+                    )
+
+    def _record(
+        self,
+        task: TaskPlan,
+        check: Check,
+        outcome: Outcome,
+        diagnosis: Lookalike | None = None,
+        remark: str = "",
+    ) -> None:
+        if self._outcomes.get(check.number) is outcome and not diagnosis and not remark:
+            return
+        self._outcomes[check.number] = outcome
+        explanation = self._feedback.explain(task, check, outcome.verdict, outcome.problems, diagnosis)
+        output = "\n".join(filter(None, [explanation, remark, _stand_in_note(outcome)]))
+        status: Status = "failed" if outcome.verdict.failure else "passed"
+        self._sheet.record(task, check, status, output, diagnosis.title if diagnosis else "")
+        if self._progress:
+            self._progress(self._sheet.grade())
+
+
+def _is_circular(lean: Lean, leans: Collection[Lean]) -> bool:
+    start, first = lean
+    reached = [first]
+    for function in reached:
+        reached += [callee for caller, callee in leans if caller == function and callee not in reached]
+    return start in reached
+
+
+def _stand_in_note(outcome: Outcome) -> str:
+    if not outcome.stand_ins:
+        return ""
+    names = " and ".join(outcome.stand_ins)
+    if outcome.verdict.failure:
+        return f"This was tried with a correct stand-in for {names}, so the cause lies elsewhere."
+    return f"Passed with a correct stand-in for your {names}, so that one mistake costs points only once."
