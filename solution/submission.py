@@ -321,7 +321,7 @@ def forward_sample(net: BayesNet, num_samples: int, rng: Generator) -> dict[str,
     ((5,), True)
     """
     # BEGIN SOLUTION
-    samples: dict[str, NDArray[np.integer]] = {}
+    samples: dict[str, Any] = {}
     for name in net.variables:
         row: Any = 0  # for each draw, the row of the table that its parents' values pick
         for parent in net.parents[name]:

@@ -63,7 +63,7 @@ class BayesAdapter(Adapter):
 
     def flatten(self, value: Any) -> Record:
         if isinstance(value, Table):
-            return Record("table", (value.description, list(value.variables), value.p))
+            return Record("table", (value.description, list(value.variables), value.p, _is_prob_table(value)))
         if not isinstance(value, BayesNet):
             return describe_object(value)
         if value not in self._records:
@@ -74,7 +74,7 @@ class BayesAdapter(Adapter):
 
     def build(self, record: Record, namespace: dict[str, Any]) -> Any:
         if record.kind == "table":
-            description, _, p = record.fields
+            description, _, p, _ = record.fields
             return namespace.get("ProbTable", Table)(description, p.copy() if hasattr(p, "copy") else p)
         if record.kind == "network":
             if record not in self._nets:
@@ -101,6 +101,11 @@ class BayesAdapter(Adapter):
             return f"lambda s: ({items})" if len(record.fields) > 1 else f"lambda s: {items}", ""
         key, values = record.fields
         return f"lambda s: {'s' if key is None else f's[{show(key)}]'} in {show(values)}", ""
+
+
+def _is_prob_table(table: Table) -> bool:
+    named = any(kind.__name__ == "ProbTable" for kind in type(table).__mro__)
+    return named or any(hasattr(table, method) for method in ("marginalize", "select", "condition"))
 
 
 def _listed(p: Any) -> Any:

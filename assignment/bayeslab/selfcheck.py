@@ -3,6 +3,8 @@
 import sys
 from pathlib import Path
 
+from gradekit.program.surroundings import being_graded
+
 PUBLIC_CHECKS = Path(__file__).with_name("public_checks.json")
 
 
@@ -11,6 +13,8 @@ def check(*tasks: str) -> None:
 
     >>> check("gibbs_sweep")
     """
+    if being_graded():
+        return
     from gradekit.selfcheck.session import SelfCheck, read_kit
 
     print(SelfCheck.of_namespace(read_kit(PUBLIC_CHECKS), sys._getframe(1).f_globals).report(tasks))
@@ -18,6 +22,8 @@ def check(*tasks: str) -> None:
 
 def check_file(path: str | Path = "submission.ipynb") -> None:
     """Run every public check on a saved file, reading it as the grader will."""
+    if being_graded():
+        return
     from gradekit.selfcheck.session import SelfCheck, read_kit
 
     if Path(path).is_file():

@@ -4,6 +4,7 @@ import gzip
 import re
 import zlib
 from pathlib import Path
+from urllib.parse import quote, unquote
 
 import numpy as np
 
@@ -11,7 +12,9 @@ from bayeslab import BayesNet, Table, describe
 from bayeslab.table import Array
 from gradekit.errors import UsageError
 
-_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/|\bproperty\s[^;]*;", re.DOTALL)
+_QUOTED_OR_COMMENT = re.compile(r'"([^"\n]*)"|//[^\n]*|/\*.*?\*/', re.DOTALL)
+# A property is a statement inside a block. Elsewhere, and in a list of states, the word is a name.
+_PROPERTY = re.compile(r"(\]\s*\{[^}]*\})|(?<=[{;}])\s*property\s[^;]*;")
 _VARIABLE = re.compile(
     r"\bvariable\s+([^\s{]+)\s*\{\s*type\s+discrete\s*\[\s*(\d+)\s*\]\s*\{([^}]*)\}", re.IGNORECASE
 )
@@ -24,19 +27,29 @@ def read_bif(path: Path) -> BayesNet:
     try:
         data = path.read_bytes()
         data = gzip.decompress(data) if path.suffix.lower() == ".gz" else data
-        return _parse(_COMMENT.sub("", data.decode("utf-8-sig", errors="replace")).replace('"', ""))
+        text = _QUOTED_OR_COMMENT.sub(_as_one_word, data.decode("utf-8-sig", errors="replace"))
+        return _parse(_PROPERTY.sub(lambda match: match[1] or "", text))
     except (ValueError, OSError, EOFError, zlib.error) as error:
-        raise UsageError(f"{path}: {error}") from None
+        raise UsageError(f"{path}: {unquote(str(error))}") from None
+
+
+def _as_one_word(match: re.Match[str]) -> str:
+    """Quoted text, with its spaces and punctuation escaped. A comment is only a gap."""
+    return re.sub(r"[\s,;|(){}\[\]]", lambda mark: quote(mark[0]), match[1] or "") or " "
 
 
 def _words(text: str) -> list[str]:
     return re.findall(r"[^\s,|]+", text)
 
 
+def _states(text: str, by_commas: bool) -> list[str]:
+    return [unquote(state.strip()) for state in (text.split(",") if by_commas else text.split())]
+
+
 def _parse(text: str) -> BayesNet:
     states = {}
     for name, count, listed in _VARIABLE.findall(text):
-        states[name] = [state.strip() for state in listed.split(",")] if "," in listed else listed.split()
+        states[name] = _states(listed, by_commas="," in listed or int(count) == 1)
         if len(set(states[name])) != int(count):
             raise ValueError(
                 f"{name} declares {count} states, but lists {len(set(states[name]))} different ones"
@@ -61,15 +74,12 @@ def _parse(text: str) -> BayesNet:
 
 def _rows(body: str, parent_states: list[list[str]], size: int) -> Array:
     shape = [len(states) for states in parent_states]
-    p, default = np.full([*shape, size], np.nan), np.full(size, np.nan)
+    p: Array = np.full([*shape, size], np.nan)
+    default: Array = np.full(size, np.nan)
     for entry in filter(None, map(str.strip, body.split(";"))):
         if entry.startswith("("):
             given, _, listed = entry[1:].rpartition(")")
-            names = (
-                [name.strip() for name in given.split(",")]
-                if "," in given or len(shape) == 1
-                else given.split()
-            )
+            names = _states(given, by_commas="," in given or len(shape) == 1)
             if len(names) != len(shape) or any(n not in s for n, s in zip(names, parent_states, strict=True)):
                 raise ValueError(f"({given}) does not name one state of each parent")
             p[tuple(s.index(n) for n, s in zip(names, parent_states, strict=True))] = _numbers(

@@ -15,6 +15,8 @@ Shape = Sequence[Sequence[int]]  # for each node, the positions of its parents
 # Few enough that different networks share them, and chosen so that their order and first letters mislead.
 _NAMES = ("Rain", "rain", "Road", "x2", "x10", "x1", "Wind", "W", "Fog", "age", "Zinc", "Bus", "B", "late")
 
+NEVER = 1e-15  # a chance that no run meets, though it is not 0
+
 # A collider with a descendant, a second one that shares a parent, and an isolated node.
 COLLIDERS: Shape = ((), (), (0, 1), (2,), (1, 2), ())
 THREE_PARENTS: Shape = ((), (0,), (), (0, 1, 2), (3,))
@@ -105,6 +107,41 @@ class Networks:
         names = self.names(5)
         for shape in (FOUR_PARENTS, ((), (0,), (1,), (0, 2), ())):  # the same names, twice
             yield self.on(shape, [2] * 5, names=names)
+        yield from (net for net, _, _ in self.repetitive())
+
+    def repetitive(self) -> Iterator[tuple[BayesNet, list[str], dict[str, int]]]:
+        """What real models have and random tables lack: identical tables, ties, and one reading many times.
+
+        Each comes with a query and evidence.
+        """
+        yield self.sensors()
+        # Two identical branches, so that the factors left by summing out are identical too.
+        names, link = self.names(5), self.rows([2, 2], floor=0.1)
+        shape: Shape = ((), (0,), (0,), (1,), (2,))
+        net = self.on(shape, [2] * 5, rows=lambda node, _: link if node else link[0], names=names)
+        yield net, names[:1], dict.fromkeys(names[3:], 1)
+        # A chain that starts uniform and repeats one step, in which values tie.
+        names, step = self.names(4), np.full((3, 3), 0.25) + np.eye(3)[self.some(range(3))] / 4
+        net = self.on(
+            chain(4), [3] * 4, rows=lambda node, _: step if node else np.full(3, 1 / 3), names=names
+        )
+        yield net, names[1:2], {names[0]: 2, names[3]: 2}
+        # Two causes that are alike in every way.
+        names, either = self.names(3), np.array([[[0.9, 0.1], [0.5, 0.5]], [[0.5, 0.5], [0.1, 0.9]]])
+        net = self.on(((), (), (0, 1)), [2] * 3, rows=lambda n, _: either if n == 2 else link[1], names=names)
+        yield net, names[:2], {names[2]: 1}
+
+    def sensors(self) -> tuple[BayesNet, list[str], dict[str, int]]:
+        """An unlikely cause, and three identical sensors that all point to it."""
+        cause, *sensors = self.names(4)
+        trust = self.between(700, 800)
+        p = np.array([[trust, 1000 - trust], [1000 - trust, trust]]) / 1000
+        net = BayesNet([Table(cause, [0.8, 0.2]), *(Table(f"{name} | {cause}", p) for name in sensors)])
+        return net, [cause], dict.fromkeys(sensors, 1)
+
+    def restless(self, count: int) -> BayesNet:
+        """Unconnected variables, each of which leaves the value 0 at its first update and never returns."""
+        return BayesNet(Table(name, [NEVER, 1]) for name in self.names(count))
 
     def twins(self, shape: Shape = ((), (), (0, 1))) -> list[BayesNet]:
         """Two binary networks that differ only in their numbers, and there as much as they can."""

@@ -6,7 +6,8 @@ _PACKAGE = Path(__file__).resolve().parent
 _INSTALLED = _PACKAGE / "files"
 
 ROOT = _INSTALLED if (_INSTALLED / "solution" / "submission.py").is_file() else _PACKAGE.parents[1]
-CONFIG = ROOT / "assignment" / "course.toml"
+_OWN_CONFIG = Path("course.toml").absolute()  # where an installed copy's `dist` saves the secret seed
+CONFIG = _OWN_CONFIG if ROOT == _INSTALLED and _OWN_CONFIG.is_file() else ROOT / "assignment" / "course.toml"
 HANDOUT = ROOT / "assignment" / "handout.md"
 NETWORKS = ROOT / "assignment" / "networks"
 SOLUTION = ROOT / "solution" / "submission.py"

@@ -31,7 +31,7 @@ def answered(call: Call) -> tuple[Call, Expectation]:
             raise
         return call, NoTable("ValueError", "the evidence has probability 0")
     if isinstance(value, Table):
-        return call, SameTable(value.variables, value.p)
+        return call, SameTable(value.variables, value.p, is_built_on=call.function != "exact_inference")
     if isinstance(value, BayesNet):
         return call, SameNetwork(ADAPTER.flatten(value))
     if isinstance(value, set):

@@ -20,6 +20,26 @@ _MAX_JOINT_EVENTS = 300
 _TILTS = np.geomspace(0.02, 3, 14)
 
 
+def longest_burn_in(iterations: int) -> int:
+    return iterations // 5
+
+
+def fewest_counted(iterations: int) -> int:
+    """Of the sweeps, in any permitted style and with room for counting one or two fewer."""
+    return iterations - math.ceil(iterations / 5) - 2
+
+
+def law_of_variety(size: int, draws: int) -> Array:
+    """The chance of each number of different values, among uniform draws from `size` values."""
+    seen_before = np.arange(size + 1) / size
+    law: Array = np.zeros(size + 1)
+    law[0] = 1
+    for _ in range(draws):
+        repeats = law * seen_before
+        law = repeats + np.roll(law - repeats, 1)
+    return law
+
+
 def _draws(model: Model, law: Array, count: int, risk: float) -> tuple[Bounds, dict[str, int], list[Any]]:
     """Bounds on `count` independent draws from this law: each variable, each pair, and all of them."""
     size = model.net.size
@@ -118,7 +138,7 @@ def gibbs_estimate(model: Model, query: Sequence[str], init: Mapping[str, int], 
     def highest(hit: Any, risk: float) -> float:
         if not hit.any():
             return 0
-        counted = iterations * 4 // 5 - 2
+        counted = fewest_counted(iterations)
         surprise = -math.log(risk) - math.log((limit * model.point(init)).sum()) / 2
         return min(1, float(((np.log(growth(hit)) + (surprise + 2 * _TILTS) / counted) / _TILTS).min()))
 
@@ -136,12 +156,8 @@ def gibbs_estimate(model: Model, query: Sequence[str], init: Mapping[str, int], 
 def variety(name: str, size: int, iterations: int, calls: int) -> Budgeted:
     """For one free variable that is uniform, so that the counted states are independent."""
     few = iterations // 2 + 1
-    distinct = np.eye(size + 1)[0]  # the law of how many different values have come up
-    counted = iterations * 4 // 5 - 1
-    for _ in range(counted):
-        repeats = distinct * np.arange(size + 1) / size
-        distinct = repeats + np.roll(distinct - repeats, 1)
-    chance = distinct[: few + 1].sum()
+    counted = fewest_counted(iterations) + 1
+    chance = law_of_variety(size, counted)[: few + 1].sum()
     # To repeat a table, every counted state must be among the few that the earlier call visited.
     repeated = ((iterations + 2) / size) ** counted
     trials, most = [calls, calls, calls // 2], [chance, 0, repeated]
@@ -150,5 +166,5 @@ def variety(name: str, size: int, iterations: int, calls: int) -> Budgeted:
 
 def escapes(name: str, rate: float, iterations: int, calls: int) -> Budgeted:
     """For a binary variable that leaves 0 with at most this probability in each sweep."""
-    before_counting = iterations // 5 + 2
+    before_counting = longest_burn_in(iterations) + 2
     return lambda risk: Escapes(Bounds.at(risk, calls, [0], [1 - (1 - rate) ** before_counting]), name)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from bayeslab.adapter import net_from
+from bayeslab.expect.given import given_name
 from bayeslab.expect.tables import side_by_side
 from bayeslab.network import BayesNet
 from gradekit.judging.expect import Expectation, Mismatch, close, differs
@@ -61,8 +62,9 @@ class Design(Expectation):
         if not isinstance(value, (tuple, list)) or len(value) != 3:
             raise differs("a tuple (net, query, evidence)", value)
         net, query, evidence = net_in(value[0], MAX_VARIABLES), value[1], value[2]
-        if isinstance(title := value[0].fields[0], str) and title:
-            raise Mismatch("returned one of the networks in bayeslab.examples. Design one of your own.")
+        if given := given_name(net):
+            reason = f"returned the same network as {given}, names apart. Design one with tables of your own."
+            raise Mismatch(reason, signature="given")
         if not isinstance(evidence, dict) or not all(
             name in net.size and isinstance(seen, int) and 0 <= seen < net.size[name]
             for name, seen in evidence.items()

@@ -18,7 +18,7 @@ _ROWS_SHOWN = 12
 def table_in(value: Any) -> tuple[list[str], Array] | None:
     """The axis names and array of a returned table."""
     match value:
-        case Record("table", (_, list(variables), p)) if all(type(name) is str for name in variables):
+        case Record("table", (_, list(variables), p, _)) if all(type(name) is str for name in variables):
             array = np.array(p) if is_number(p) else numbers(p)
             if array is not None and array.ndim == len(variables) == len(set(variables)):
                 return variables, array.astype(float)
@@ -72,6 +72,7 @@ def side_by_side(variables: Sequence[str], wrong: Any, entries: Mapping[str, Any
 class SameTable(Expectation):
     variables: Sequence[str]
     p: Any
+    is_built_on: bool = False  # whether other tasks call its methods
 
     def compare(self, value: Any) -> None:
         expected = np.asarray(self.p)
@@ -81,6 +82,8 @@ class SameTable(Expectation):
             raise Mismatch(
                 side_by_side(self.variables, wrong, {"expected": expected, "returned": returned}), hint
             )
+        if self.is_built_on and value.fields[3] is not True:
+            raise Mismatch("expected a ProbTable, whose methods later tasks can call\nreturned a plain Table")
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Grading every catalogued mistake and style under one course seed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -10,7 +10,8 @@ from bayeslab_staff.catalogue import mistakes, plain_loops, styles
 from gradekit.authoring.assignment import Mistake
 from gradekit.authoring.plan import Check
 from gradekit.judging.grader import try_mistakes
-from gradekit.judging.judge import Judge, Outcome, source_of
+from gradekit.judging.judge import Judge, source_of
+from gradekit.judging.sitting import Outcome
 from gradekit.scoring.grade import Grade
 from gradekit.worker.jobs import Submission
 
@@ -40,7 +41,9 @@ class MistakeJudge(Judge):
         self._functions = {c.number: task.function for task in self.plan.tasks for c in task.checks}
         self._unchanged: dict[str, Outcome] = {}
 
-    def try_check(self, submission: Submission, check: Check, stand_ins: Sequence[str] = ()) -> Outcome:
+    def try_check(
+        self, submission: Submission, check: Check, stand_ins: Mapping[str, str] | None = None
+    ) -> Outcome:
         if stand_ins or self._changed in submission.survey.reaches[self._functions[check.number]]:
             return super().try_check(submission, check, stand_ins)
         if check.number not in self._unchanged:

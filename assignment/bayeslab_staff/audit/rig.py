@@ -14,7 +14,7 @@ from gradekit.authoring.building import build_plan, priced
 from gradekit.authoring.course import Course
 from gradekit.authoring.plan import Plan
 from gradekit.judging.judge import Judge
-from gradekit.worker.pool import Spawner
+from gradekit.worker.starting import Spawner
 
 A = TypeVar("A")
 B = TypeVar("B")

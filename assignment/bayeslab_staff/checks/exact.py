@@ -2,14 +2,13 @@
 
 from bayeslab import BayesNet, Table
 from bayeslab.examples import alarm, locked_pair, medical, telephone
-from bayeslab_staff.checks.tables import condition
 from bayeslab_staff.networks import COLLIDERS, DIAMOND, SHAPES, TWO_PIECES, Networks, chain
 from bayeslab_staff.reference import answered
 from gradekit.authoring.assignment import Cases, Task
 
-joint_probability = Task("joint_probability", part=2, uses=[condition])
-joint = Task("joint", part=2, uses=[joint_probability])
-exact_inference = Task("exact_inference", part=2, uses=[joint])
+joint_probability = Task("joint_probability", part=2)
+joint = Task("joint", part=2)
+exact_inference = Task("exact_inference", part=2)
 tracking_network = Task("tracking_network", part=2)
 
 TASKS = [joint_probability, joint, exact_inference, tracking_network]
@@ -24,6 +23,12 @@ PICNIC = BayesNet(
     ]
 )
 FAINT = BayesNet([Table("A", [0.5, 0.5]), Table("B | A", [[1, 1e-30], [1, 3e-30]])])
+SMOKE = BayesNet(
+    [
+        Table("Fire", [0.9, 0.1]),
+        *(Table(f"{room} | Fire", [[0.8, 0.2], [0.1, 0.9]]) for room in ("Hall", "Attic")),
+    ]
+)
 
 
 @joint_probability.public()
@@ -33,6 +38,7 @@ def single_assignments(networks: Networks) -> Cases:
     yield answered(joint_probability(alarm, {"B": 0, "E": 0, "A": 1}))
     yield answered(joint_probability(telephone, {"C": 0, "A": 1, "B": 1}))
     yield answered(joint_probability(FAINT, {"A": 1, "B": 1}))
+    yield answered(joint_probability(SMOKE, {"Fire": 1, "Hall": 1, "Attic": 1}))
     for _ in range(6):
         yield answered(joint_probability(PICNIC, networks.possible(PICNIC)))
 
@@ -46,6 +52,8 @@ def assignments_of_any_network(networks: Networks) -> Cases:
         yield answered(joint_probability(net, {n: networks.between(0, s - 1) for n, s in net.size.items()}))
     for net in networks.twins():
         yield answered(joint_probability(net, dict.fromkeys(net.variables, 0)))
+    for net, _, evidence in networks.repetitive():
+        yield answered(joint_probability(net, dict.fromkeys(net.variables, 1) | evidence))
     net, evidence = networks.with_rare_signs(chain(3), 1e-25)
     yield answered(joint_probability(net, networks.possible(net) | evidence))
 
@@ -53,7 +61,7 @@ def assignments_of_any_network(networks: Networks) -> Cases:
 @joint.public()
 def joints(networks: Networks) -> Cases:
     """The joint of each example"""
-    for net in (alarm, medical, telephone, PICNIC):
+    for net in (alarm, medical, telephone, PICNIC, SMOKE):
         yield answered(joint(net))
 
 
@@ -81,6 +89,7 @@ def lecture_queries(networks: Networks) -> Cases:
         (PICNIC, ["Sky"], {"Fun": 0, "Photos": 2}),
         (locked_pair, ["B"], {"A": 0}),
         (FAINT, ["A"], {"B": 1}),
+        (SMOKE, ["Fire"], {"Hall": 1, "Attic": 1}),
     ):
         yield answered(exact_inference(net, query, evidence))
 
@@ -94,6 +103,8 @@ def queries_on_any_network(networks: Networks) -> Cases:
     for net in networks.twins():
         for value in (0, 1):
             yield answered(exact_inference(net, net.variables[:1], {net.variables[-1]: value}))
+    for question in networks.repetitive():
+        yield answered(exact_inference(*question))
     for shape in (COLLIDERS, DIAMOND, chain(7)):  # from a root to a far descendant, and back
         names = networks.names(len(shape))
         net = networks.on(shape, networks.sizes(len(shape), 100), names=names)

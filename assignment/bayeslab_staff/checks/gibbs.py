@@ -7,8 +7,8 @@ import numpy as np
 
 from bayeslab import BayesNet, Table
 from bayeslab.examples import alarm, locked_pair, medical, telephone
-from bayeslab_staff import power, tolerances
-from bayeslab_staff.checks.exact import FAINT, PICNIC, exact_inference
+from bayeslab_staff import effort, power, tolerances
+from bayeslab_staff.checks.exact import FAINT, PICNIC, SMOKE
 from bayeslab_staff.exact import Model
 from bayeslab_staff.networks import COLLIDERS, DIAMOND, FOUR_PARENTS, SHAPES, Networks, Shape, chain
 from bayeslab_staff.reference import answered, reference
@@ -17,9 +17,9 @@ from gradekit.judging.expect import Equal
 from gradekit.worker.calls import RNG
 
 markov_blanket = Task("markov_blanket", part=4)
-gibbs_conditional = Task("gibbs_conditional", part=4, uses=[markov_blanket, exact_inference])
-gibbs_sweep = Task("gibbs_sweep", part=4, uses=[gibbs_conditional])
-gibbs_inference = Task("gibbs_inference", part=4, uses=[gibbs_sweep])
+gibbs_conditional = Task("gibbs_conditional", part=4)
+gibbs_sweep = Task("gibbs_sweep", part=4)
+gibbs_inference = Task("gibbs_inference", part=4)
 
 TASKS = [markov_blanket, gibbs_conditional, gibbs_sweep, gibbs_inference]
 
@@ -63,6 +63,7 @@ def conditionals_in_the_examples(networks: Networks) -> Cases:
     """Each variable of the examples, given everything or its blanket alone"""
     yield answered(gibbs_conditional(telephone, "B", {"A": 1, "C": 1}))
     yield answered(gibbs_conditional(FAINT, "A", {"A": 0, "B": 1}))
+    yield answered(gibbs_conditional(SMOKE, "Fire", {"Hall": 1, "Attic": 1}))
     for net in (alarm, medical, PICNIC):
         for name in net.variables:
             assignment = networks.possible(net)
@@ -80,6 +81,8 @@ def conditionals_in_any_network(networks: Networks) -> Cases:
         for names, values in product(permutations(net.variables), ((0, 0, 1), (0, 1, 1))):
             for name in net.variables:
                 yield answered(gibbs_conditional(net, name, dict(zip(names, values, strict=True))))
+    for net, query, evidence in networks.repetitive():
+        yield answered(gibbs_conditional(net, query[0], dict.fromkeys(net.variables, 1) | evidence))
     for chance in (1e-9, 1e-30):
         net, evidence = networks.with_rare_signs(DIAMOND, chance)
         for name in net.variables:
@@ -151,6 +154,8 @@ def sweeps_on_any_network(networks: Networks) -> Cases:
     restless = BayesNet([Table(name, [1e-30, 1]), Table(other, [0.985, 0.015])])
     yield gibbs_sweep(restless, {name: 0, other: 0}, (), RNG), Equal({name: 0, other: 0})
     yield _sweeps(restless, {name: 0, other: 0}, [other], 1500)
+    for net, query, evidence in networks.repetitive():
+        yield _sweeps(net, dict.fromkeys(net.variables, 1) | evidence, query, 200)
 
 
 @gibbs_sweep.hidden(weight=2, seconds=3)
@@ -162,6 +167,8 @@ def sweeps_respect_zeros(networks: Networks) -> Cases:
     yield _sweeps(net, networks.possible(net), net.variables, 150)
     net, evidence = networks.with_rare_signs(chain(2), 1e-30, [4, 2])
     yield _sweeps(net, networks.possible(net) | evidence, net.variables[:1], 200)
+    net = networks.restless(12)
+    yield _sweeps(net, dict.fromkeys(net.variables, 0), networks.some(net.variables), 2)
 
 
 def _run(
@@ -213,6 +220,13 @@ def _short_runs(networks: Networks, calls: int) -> Case:
     return call, tolerances.variety(name, 60, 20, calls)
 
 
+def _only_a_chain_passes(networks: Networks) -> Cases:
+    """Every check has these, so an exact answer, with or without noise, and a constant earn nothing."""
+    net = _locked(networks, 3)
+    yield _run(net, net.variables[::-2], [], networks.possible(net), 15)
+    yield _short_runs(networks, 12)
+
+
 @gibbs_inference.public(weight=2, seconds=3)
 def chains_on_the_examples(networks: Networks) -> Cases:
     """Estimates are near the truth, and a locked chain stays where it starts"""
@@ -221,6 +235,9 @@ def chains_on_the_examples(networks: Networks) -> Cases:
     yield _run(PICNIC, ["Sky"], ["Photos", "Fun"], {"Sky": 2, "Ants": 1, "Fun": 0, "Photos": 0}, 600)
     yield _staircase(networks)
     yield _staircase(networks, slice(1))
+    yield from _only_a_chain_passes(networks)
+    net = networks.restless(4)
+    yield effort.every_variable_moves(gibbs_inference, net, net.variables, calls=10)
 
 
 @gibbs_inference.hidden(weight=4, seconds=6)
@@ -248,13 +265,15 @@ def chains_on_any_network(networks: Networks) -> Cases:
         yield _distant_hold(networks, downwards)
     for net in networks.twins([()]):
         yield _run(net, net.variables, [], dict.fromkeys(net.variables, 0), 200)
+    net, query, evidence = networks.sensors()
+    yield _run(net, query, list(evidence), {query[0]: 0, **evidence}, 300)
+    yield from _only_a_chain_passes(networks)
 
 
-@gibbs_inference.hidden(weight=2, seconds=3)
+@gibbs_inference.hidden(weight=2, seconds=12)
 def chains_are_really_run(networks: Networks) -> Cases:
     """A chain stays on its island, copes with unlikely evidence, and runs for as long as it is asked"""
-    net = _locked(networks, 3)
-    yield _run(net, net.variables[::-2], [], networks.possible(net), 15)
+    yield from _only_a_chain_passes(networks)
     # Two islands of two values each: the chain mixes within its own and never crosses.
     first, second, apart = networks.names(3)
     islands = Table(f"{second} | {first}", lambda a, b: (a // 2 == b // 2) / 2, shape=(4, 4))
@@ -266,5 +285,12 @@ def chains_are_really_run(networks: Networks) -> Cases:
     for _ in range(2):
         net, query, evidence = networks.ruling_out()
         yield _run(net, query, list(evidence), {query[0]: 3, **evidence}, 100)
-    yield _short_runs(networks, 20)
     yield _slow_escape(networks, 100)
+    net = networks.restless(12)
+    for half in (net.variables[:6], net.variables[6:]):
+        yield effort.every_variable_moves(gibbs_inference, net, half, calls=2)
+    net = networks.restless(6)  # often enough to catch variables that are picked at random
+    yield effort.every_variable_moves(gibbs_inference, net, net.variables, calls=80)
+    yield effort.no_extra_sweeps(gibbs_inference, networks, calls=25)
+    yield effort.one_chain(gibbs_inference, networks, calls=12)
+    yield effort.every_sweep_counts(gibbs_inference, networks, sweeps=2600)

@@ -7,12 +7,11 @@ from typing import Any
 from bayeslab import BayesNet
 from bayeslab.examples import alarm, medical, telephone
 from bayeslab_staff.checks.exact import PICNIC
-from bayeslab_staff.checks.gibbs import markov_blanket
 from bayeslab_staff.networks import SHAPES, Networks, Shape, chain
 from bayeslab_staff.reference import answered, reference
 from gradekit.authoring.assignment import Case, Cases, Task
 
-d_separated = Task("d_separated", part=5, uses=[markov_blanket])
+d_separated = Task("d_separated", part=5)
 
 TASKS = [d_separated]
 

@@ -8,13 +8,12 @@ import numpy as np
 from bayeslab import BayesNet, Table, describe
 from bayeslab.table import Array
 from bayeslab_staff.bif import read_bif
-from bayeslab_staff.checks.exact import joint
 from bayeslab_staff.networks import Networks, Shape, chain, local_tables
 from bayeslab_staff.paths import NETWORKS
 from bayeslab_staff.reference import answered
 from gradekit.authoring.assignment import Case, Cases, Task
 
-large_networks = Task("large_networks", part=7, function="exact_inference", uses=[joint])
+large_networks = Task("large_networks", part=7, function="exact_inference")
 
 TASKS = [large_networks]
 
@@ -32,12 +31,17 @@ def wide_and_deep(networks: Networks) -> Cases:
     """Large networks, in some of which the order of elimination matters"""
     # Summing a hub out before its 60 spokes would need a table of 2^60 entries.
     spokes: Shape = [(), *[(0,)] * 60, *((1 + spoke,) for spoke in range(60))]
-    # The same from below: each of 40 causes shares an observed effect with the last one.
-    shared_cause: Shape = [*[()] * 41, *((cause, 40) for cause in range(40))]
+    # The same from below: each of 40 causes shares an observed effect with a hub that comes after them all.
+    shared_cause: Shape = [*[()] * 41, (40,), (41,), *((cause, 42) for cause in range(40))]
     ladder: Shape = [(), (0,), *((node - 2, node - 1) if node % 2 else (node - 2,) for node in range(2, 80))]
-    for shape, observed in ((spokes, 60), (shared_cause, 40), (ladder, 2)):
+    # A spine of 26, each with a leg that has three feet, each with a sign. The spine has the fewest
+    # neighbours at first, but summing it out joins all the legs. So an order has to count the links it makes.
+    legs, feet = ((node,) for node in range(26)), ((26 + foot // 3,) for foot in range(78))
+    centipede: Shape = [*chain(26), *legs, *feet, *((52 + foot,) for foot in range(78))]
+    for shape, observed in ((spokes, 60), (shared_cause, 40), (ladder, 2), (centipede, 78)):
         names = networks.names(len(shape))
-        net = networks.on(shape, [networks.between(2, 3) for _ in shape], names=names)
+        sizes = [3 if shape is centipede else networks.between(2, 3) for _ in shape]
+        net = networks.on(shape, sizes, names=names)
         values = networks.possible(net)
         query = [names[-observed - 2], names[2]]
         yield answered(large_networks(net, query, {name: values[name] for name in names[-observed:]}))

@@ -5,27 +5,31 @@ from typing import Any
 
 import numpy as np
 
-from bayeslab import BayesNet, Table
+from bayeslab import BayesNet, Table, describe
 from bayeslab.adapter import reading, requiring, script
 from bayeslab.examples import alarm, locked_pair, medical, telephone
-from bayeslab_staff import power, tolerances
+from bayeslab_staff import effort, power, tolerances
 from bayeslab_staff.checks.exact import FAINT, PICNIC
-from bayeslab_staff.checks.tables import condition
 from bayeslab_staff.exact import Model
 from bayeslab_staff.networks import COLLIDERS, DIAMOND, FOUR_PARENTS, THREE_PARENTS, Networks, Shape, chain
 from bayeslab_staff.reference import answered
 from gradekit.authoring.assignment import Case, Cases, Task
 from gradekit.worker.calls import RNG
 
-forward_sample = Task("forward_sample", part=3, uses=[condition])
+forward_sample = Task("forward_sample", part=3)
 rejection_sampling = Task("rejection_sampling", part=3)
-rejection_inference = Task("rejection_inference", part=3, uses=[forward_sample, rejection_sampling])
+rejection_inference = Task("rejection_inference", part=3)
 
 TASKS = [forward_sample, rejection_sampling, rejection_inference]
 
 
 def _samples(net: BayesNet, length: int, calls: int = 1) -> Case:
     return forward_sample(net, length, RNG, repeat=calls), tolerances.forward_samples(net, length, calls)
+
+
+def _single_draws(networks: Networks) -> Case:
+    """Every check has such a case, so that a fixed share of each value passes none."""
+    return _samples(BayesNet([Table(networks.names(1)[0], [0.5, 0.5])]), 1, calls=60)
 
 
 @forward_sample.public(weight=2, seconds=3)
@@ -47,6 +51,13 @@ def samples_of_any_network(networks: Networks) -> Cases:
     yield _samples(networks.on([()], [4]), 6000)
     for net in networks.twins(chain(2)):
         yield _samples(net, 150)
+    for net, _, _ in networks.repetitive():
+        yield _samples(net, 300)
+    # More rows than a byte can number. The child is 1 where its first or last parent is 4.
+    *parents, child = networks.names(5)
+    wide = Table(describe([child], parents), lambda *v: v[4] == (4 in (v[0], v[3])), shape=(5, 5, 5, 5, 2))
+    yield _samples(BayesNet([*(Table(name, [0.1] * 4 + [0.6]) for name in parents), wide]), 150)
+    yield _single_draws(networks)
 
 
 @forward_sample.hidden(seconds=2)
@@ -55,14 +66,16 @@ def rare_and_impossible_values(networks: Networks) -> Cases:
     p = np.zeros(60)
     p[sorted(networks.some(range(60), 3))] = 0.004, 0.992, 0.004
     yield _samples(BayesNet([Table(networks.names(1)[0], p)]), 7000)
+    yield _single_draws(networks)
 
 
-@forward_sample.hidden(weight=2, seconds=2)
+@forward_sample.hidden(weight=2, seconds=3)
 def draws_are_independent(networks: Networks) -> Cases:
     """Draws are independent of each other, within a call and between calls"""
     for length, calls in ((1, 200), (2, 200), (601, 1)):
         net = networks.on(((), ()), [2, 3], rows=lambda _, axes: networks.rows(axes, floor=2))
         yield _samples(net, length, calls)
+    yield effort.no_draw_is_a_copy(forward_sample, networks, 6001)
 
 
 def _scripted(samples: Sequence[Any], query: Any, evidence: Any) -> Case:
@@ -93,6 +106,7 @@ def any_program(networks: Networks) -> Cases:
         numbers = [networks.between(0, 4) for _ in range(length - 1)]
         for kept in ((0, 3, 9), (0, 1, 2, 3, 4, 9), (8,)):
             yield _scripted([*numbers, 9], reading(), requiring(None, *kept))  # the last draw counts too
+    yield _scripted([0] * 10_006 + [9], reading(), requiring(None, 0, 9))
     for values in (["a", "bc", ""], [None, 0.5, -1], [False, True], [(0, 1), (1, 0), ()]):
         yield _scripted([*values, *values[:1]], reading(), requiring(None, *values))
         pairs = [(networks.some(values)[0], networks.between(0, 1)) for _ in range(20)]
@@ -159,11 +173,17 @@ def estimates_on_any_network(networks: Networks) -> Cases:
         yield _estimate(net, net.variables[:1], {net.variables[1]: value}, 100)
     for net in networks.twins([()]):
         yield _estimate(net, net.variables, {}, 150)
+    yield _estimate(*networks.sensors(), 1500)
+    # Every check has cases that only real draws pass, so an exact answer earns nothing.
+    coin = networks.names(1)
+    yield _few(BayesNet([Table(coin[0], [0.5, 0.5])]), coin, {}, 1, 60)
+    net, evidence = networks.with_rare_signs(chain(2), 1e-30)
+    yield _nothing(net, net.variables[:1], evidence)
 
 
-@rejection_inference.hidden(weight=2, seconds=3)
+@rejection_inference.hidden(weight=2, seconds=6)
 def draws_are_really_made(networks: Networks) -> Cases:
-    """A few draws vary as they should, and unlikely evidence keeps none"""
+    """A few draws vary as they should, many are all made, and unlikely evidence keeps none"""
     net = networks.on(chain(2), [3, 2], rows=lambda _, axes: networks.rows(axes, floor=1))
     cause, sign = net.variables
     yield _few(net, [cause], {sign: 0}, 1, 250)
@@ -171,3 +191,4 @@ def draws_are_really_made(networks: Networks) -> Cases:
     for chance in (1e-30, 0):
         net, evidence = networks.with_rare_signs(chain(3), chance)
         yield _nothing(net, net.variables[:1], evidence)
+    yield effort.every_draw_counts(rejection_inference, networks)

@@ -13,8 +13,8 @@ from gradekit.authoring.assignment import Cases, Task
 
 multiply = Task("multiply", part=1)
 marginalize = Task("marginalize", part=1, owner="ProbTable")
-select = Task("select", part=1, owner="ProbTable", uses=[marginalize, multiply])
-condition = Task("condition", part=1, owner="ProbTable", uses=[select])
+select = Task("select", part=1, owner="ProbTable")
+condition = Task("condition", part=1, owner="ProbTable")
 
 TASKS = [marginalize, select, condition, multiply]
 
@@ -30,6 +30,8 @@ def _joints(networks: Networks) -> Iterator[Table]:
     for alike in (["Rain", "rain", "R"], ["x10", "x1", "x"]):
         for names in (alike, alike[::-1]):
             yield networks.table(names, [], dict.fromkeys(names, 2))
+    yield Table(describe(networks.names(2)), np.full((2, 3), 1 / 6))
+    yield Table(describe(networks.names(2)), np.array([[2, 2, 1], [2, 2, 1], [4, 4, 2]]) / 20)  # with ties
 
 
 def _tables(networks: Networks) -> Iterator[Table]:
@@ -96,6 +98,8 @@ def selecting_from_any_table(networks: Networks) -> Cases:
         for evidence in _evidence(networks, table):
             yield answered(select(table, evidence))
         yield answered(select(table, {"Elsewhere": 1, table.variables[-1]: 0}))
+        if table.gen_vals:  # evidence that the table has been given already
+            yield answered(select(table, {**table.gen_vals, table.variables[0]: 1, **table.cond_vals}))
         for stranger in (table.variables[0] + "s", table.variables[0][0], table.variables[0].swapcase()):
             if stranger not in (*table.variables, *table.gen_vals, *table.cond_vals):
                 yield answered(select(table, {stranger: 1}))
@@ -138,6 +142,7 @@ def multiplying(networks: Networks) -> Cases:
         [rain],
         [rain, bus],
         [bus, rain],
+        [rain, rain],
         [LATE, rain],
         [LATE, bus, rain],
         [rain, Table("Road", [0.5, 0.3, 0.2])],
@@ -152,7 +157,7 @@ def multiplying(networks: Networks) -> Cases:
 def multiplying_local_tables(networks: Networks) -> Cases:
     """The tables of a network, in any order"""
     for net in networks.assorted():
-        for count in (2, 3, 5):
+        for count in (2, 3, None):
             yield answered(multiply(*networks.some(local_tables(net), count)))
 
 
@@ -168,5 +173,7 @@ def multiplying_any_tables(networks: Networks) -> Cases:
         table = networks.table([first, second, third], [], size)
         yield answered(multiply(table, networks.table([second, third, first], [], size)))
         yield answered(multiply(table, table))
+        yield answered(multiply(table, Table(table.description, table.p)))
+        yield answered(multiply(Table(first, p := networks.rows([size[first]])), table, Table(first, p)))
         yield answered(multiply(Table("Seen=0", 0.25), table, Table("", 0.5)))
     yield answered(multiply(Table("Seen=0", 0.25), Table("Heard=1 | Seen=0", 0.5)))

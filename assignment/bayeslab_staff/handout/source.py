@@ -15,11 +15,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import jinja2
+import numpy as np
 from markdown_it import MarkdownIt
 
 from bayeslab_staff.paths import HANDOUT
 from gradekit.authoring.course import Course
+from gradekit.bundles.environment import PYTHON
 from gradekit.errors import UsageError
+from gradekit.program.loader import LOAD_SECONDS
 
 TEMPLATES = Path(__file__).with_name("templates")
 _CELL_KINDS = ("setup", "figure", "example", "experiment", "starter")
@@ -57,6 +60,9 @@ def markdown(course: Course) -> str:
             tasks=[*course.points, *course.extra_credit],
             limits=course.limits,
             odds=f"{1 / course.false_failure_budget:,.12g}",
+            python=PYTHON,
+            numpy=np.__version__,
+            load_seconds=LOAD_SECONDS,
             worth=worth,
             checks=checks,
         )

@@ -1,0 +1,94 @@
+"""Signs that a sampler did less work than it was asked to, or other work. A wide range would hide these."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from bayeslab.expect.samples import Samples
+from bayeslab.expect.tables import aligned_distribution
+from bayeslab.table import Array
+from gradekit.judging.chance import Counts, Frequencies
+from gradekit.judging.expect import Expectation, Mismatch, close
+from gradekit.judging.show import show
+
+
+@dataclass(frozen=True)
+class Sign(Frequencies):
+    """Something that a correct sampler's table all but never shows."""
+
+    variables: Sequence[str]
+    shape: tuple[int, ...]
+    text: str
+    limit: float
+
+    def shows(self, p: Array) -> bool:
+        raise NotImplementedError
+
+    def count(self, results: Sequence[Any]) -> Counts:
+        tables = (aligned_distribution(result, self.variables, self.shape) for result in results)
+        return np.array([sum(map(self.shows, tables))])
+
+    def event(self, index: int) -> tuple[str, str]:
+        return self.text, "calls"
+
+
+class Lingers(Sign):
+    """A variable has the value 0 for more than this share of the time."""
+
+    def shows(self, p: Array) -> bool:
+        return any(p.take(0, axis).sum() > self.limit for axis in range(p.ndim))
+
+
+class Overshoots(Sign):
+    """The variable has a value above this."""
+
+    def shows(self, p: Array) -> bool:
+        return bool(p[int(self.limit) + 1 :].any())
+
+
+class Scatters(Sign):
+    """The variable has more than this many values besides 0."""
+
+    def shows(self, p: Array) -> bool:
+        return bool(np.count_nonzero(p[1:]) > self.limit)
+
+
+class Coarse(Sign):
+    """Every value that came up has more than this share."""
+
+    def shows(self, p: Array) -> bool:
+        return bool(p[p > 0].min() > self.limit)
+
+
+@dataclass(frozen=True)
+class WholeDraws(Expectation):
+    """Shares of exactly this many draws. The number is prime, so no smaller one gives the same shares."""
+
+    variable: str
+    size: int
+    draws: int
+
+    def compare(self, value: Any) -> None:
+        p = aligned_distribution(value, [self.variable], (self.size,))
+        if not close(p, np.round(p * self.draws) / self.draws).all():
+            raise Mismatch(
+                f"every draw agrees with the evidence, so each share is a count divided by {self.draws:,}\n"
+                f"returned {show(p.tolist())}, which no such counts give",
+                signature="no count",
+            )
+
+
+@dataclass(frozen=True)
+class ManyDifferent(Samples):
+    """So many draws that, unless some are copies of others, more than `few` joint values come up."""
+
+    few: int
+
+    def count(self, results: Sequence[Any]) -> Counts:
+        different = np.unique(np.array(list(self.columns(results).values())), axis=1).shape[1]
+        return np.array([int(different <= self.few)])
+
+    def event(self, index: int) -> tuple[str, str]:
+        return f"no more than {self.few:,} of the draws were different from each other", "calls"
