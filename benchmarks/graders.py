@@ -17,7 +17,7 @@ import psutil
 
 import peer_graders
 from bayeslab_staff.catalogue import plain_loops
-from bayeslab_staff.paths import ROOT, SOLUTION
+from bayeslab_staff.paths import CONFIG, ROOT, SOLUTION
 from cost import Cost, cost_of, peak_megabytes
 from gradekit.authoring.cache import load_plan
 from peer_graders import PEERS, Command, Job, total_in
@@ -109,7 +109,7 @@ def measure(root: Path) -> Iterator[Row]:
         full = timed(whole_class, [total] * size).cpu / size
         yield compared(f"the reference, each of {size}", full, "nbgrader on dice", nbgrader[size], 2)
 
-    dist = Job([BAYESLAB, "dist"], new())
+    dist = Job([BAYESLAB, "dist", "--course", shutil.copy(CONFIG, new())], new())  # it may write a seed
     building = timed(dist, [])
     image = gradescope_image(dist.folder / "dist/autograder.zip", new())
     peak = 0.0

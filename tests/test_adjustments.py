@@ -50,6 +50,26 @@ def test_spellings_of_one_sheet(read, content):
     assert read(content).by_id == EXPECTED
 
 
+@pytest.mark.parametrize(
+    "comment", ["\N{MINUS SIGN}", "\N{MINUS SIGN}1 for style", "\u00e9", "\u597d", "\u00bd"]
+)
+def test_valid_utf8_is_read_as_utf8(read, comment):
+    assert read(f"id,comment\n42,{comment}\n").by_id["42"].comment == comment
+
+
+def test_of_several_sheets_the_one_with_our_columns_is_read(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["id", "name"])
+    for title in ("Week 3", "Week 4"):
+        sheet = book.create_sheet(title)
+        sheet.append(["id", "points"])
+        sheet.append([42, 1])
+        book.save(tmp_path / f"{title}.xlsx")
+    assert read_adjustments(tmp_path / "Week 3.xlsx", STUDENTS).by_id == {"42": Adjustment(1)}
+    with pytest.raises(UsageError, match="'Week 3' and 'Week 4' each have the columns"):
+        read_adjustments(tmp_path / "Week 4.xlsx", STUDENTS)
+
+
 def test_a_workbook(tmp_path):
     book = openpyxl.Workbook()
     for row in (

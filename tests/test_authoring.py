@@ -2,10 +2,13 @@
 
 import gzip
 import re
+import runpy
+import shutil
 import subprocess
 import sys
 import zipfile
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 import pytest
@@ -17,11 +20,14 @@ from bayeslab_staff.bif import read_bif
 from bayeslab_staff.checks import large
 from bayeslab_staff.networks import Networks
 from gradekit.authoring.building import build_plan
+from gradekit.authoring.fingerprint import plan_fingerprint
+from gradekit.authoring.seed import with_secret_seed
 from gradekit.bundles.dist import build_dist
 from gradekit.cli import commands
 from gradekit.errors import UsageError
 from gradekit.judging.grader import Grader
 from gradekit.worker.wire import freeze
+from sample_exports import write_folder
 from sample_runs import DICE, SOLUTION
 
 BIF = """// A sample network
@@ -115,7 +121,7 @@ def test_a_broken_network_is_named_with_the_cause(tmp_path, old, new, cause):
 )
 def test_dist_refuses_an_unfit_assignment(dice, tmp_path, change, cause):
     with pytest.raises(UsageError, match=cause):
-        build_dist(edited(dice, "solution", tmp_path, change), tmp_path / "dist")
+        build_dist(edited(edited(dice, "config", tmp_path), "solution", tmp_path, change), tmp_path / "dist")
     assert not (tmp_path / "dist").exists()
 
 
@@ -138,6 +144,69 @@ def test_a_broken_course_file_gets_one_line(dice, tmp_path, change, cause):
         assert result.exit_code == 1 and "course.toml" in line and cause in line
 
 
+@pytest.mark.parametrize(("visibility", "name"), [("public", "student.zip"), ("hidden", "autograder.zip")])
+def test_dist_runs_each_zip_before_it_writes_them(tmp_path, visibility, name):
+    shutil.copytree(DICE, tmp_path, dirs_exist_ok=True)
+    (tmp_path / "own.py").write_text("from gradekit.judging.expect import Equal\nclass Own(Equal): pass\n")
+    check = f"import own\nways.{visibility}(title='Own')(lambda rng: [(ways(7, 6), own.Own(6))])\nHERE = "
+    (tmp_path / "assignment.py").write_text((DICE / "assignment.py").read_text().replace("HERE = ", check))
+    done = subprocess.run(
+        [sys.executable, "assignment.py", "dist"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.returncode == 1 and f"{name} fails" in done.stderr and "'own'" in done.stderr
+    assert not (tmp_path / "dist").exists()
+
+
+@pytest.mark.parametrize("line", ['seed = "sample seed"', "  'seed'='sample seed' # sample seed"])
+def test_a_secret_seed_changes_nothing_else_in_the_file(tmp_path, line):
+    text = f'\ufeff{line}\r\ntitle = "sample seed"\r\n'
+    (tmp_path / "course.toml").write_bytes(text.encode())
+    saved = with_secret_seed(tmp_path / "course.toml", "sample seed").read_bytes().decode()
+    assert re.sub("[0-9a-f]{32}", "sample seed", saved, count=1) == text != saved
+
+
+@pytest.mark.parametrize(
+    "importing", ["import first", "from first import *", "def later():\n    import os, first as other"]
+)
+def test_the_fingerprint_covers_what_the_checks_import(tmp_path, monkeypatch, importing):
+    shutil.copytree(DICE, tmp_path, dirs_exist_ok=True)
+    write_folder(tmp_path, {"first.py": "def f():\n    from second import part", "second/part.py": "A = 1"})
+    (tmp_path / "assignment.py").write_text(f"{importing}\n{(DICE / 'assignment.py').read_text()}")
+    monkeypatch.syspath_prepend(tmp_path)
+    assignment = runpy.run_path(str(tmp_path / "assignment.py"))["ASSIGNMENT"]
+    sys.modules.pop("first", None)
+    before = plan_fingerprint(assignment)
+    (tmp_path / "unrelated.py").write_text("A = 2")
+    assert plan_fingerprint(assignment) == before
+    (tmp_path / "second/part.py").write_text("A = 2")
+    assert plan_fingerprint(assignment) != before
+
+
+def test_a_new_title_redraws_nothing(dice):
+    tasks = [replace(t, checks=[replace(c, title=f"{c.title}!") for c in t.checks]) for t in dice.tasks]
+    old, new = (build_plan(each, dice.course()) for each in (dice, replace(dice, tasks=tasks)))
+    draws = [[(c.seed, c.calls) for task in plan.tasks for c in task.checks] for plan in (old, new)]
+    assert draws[0] == draws[1] and len({seed for seed, _ in draws[0]}) == 10
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        [("Sky", "property")],
+        [("grey", "property"), ("{ clear, property,", "{ clear , property ,")],
+        [
+            ("clear, grey, black", '"clear sky" "grey, mostly" "black"'),
+            ("(clear)", '("clear sky")'),
+            ("(grey)", '("grey, mostly")'),
+        ],
+        [("no, yes }; }", 'no, yes }; property "see //here; or {there}"; }')],
+    ],
+)
+def test_odd_names_in_a_network(tmp_path, changes):
+    (tmp_path / "sample.bif").write_text(reduce(lambda text, change: text.replace(*change), changes, BIF))
+    np.testing.assert_allclose(read_bif(tmp_path / "sample.bif").cpt["Wet"], [[1, 0], [0.6, 0.4], [0.1, 0.9]])
+
+
 def test_a_missing_path_gets_one_line(dice):
     result = CliRunner().invoke(commands(lambda: dice), ["grade", "nowhere.py"])
     assert (result.exit_code, result.output) == (1, "Error: nowhere.py: no such file or folder\n")
@@ -146,8 +215,12 @@ def test_a_missing_path_gets_one_line(dice):
 def test_the_second_assignment_is_tiny_and_gets_a_working_kit(dice, tmp_path):
     assert sum(len(path.read_text().splitlines()) for path in DICE.glob("*.*")) < 100
     assert [len(task.checks) for task in dice.tasks] == [3, 4, 3]
-    student, autograder = build_dist(dice, tmp_path)
+    own, said = edited(dice, "config", tmp_path), []
+    student, autograder = build_dist(own, tmp_path, said.append)
+    assert own.course() == replace(dice.course(), seed=own.course().seed) != dice.course()
+    assert str(own.config) in said[0] and own.course().seed not in said[0]
     with zipfile.ZipFile(autograder) as archive:
+        assert archive.read("course.toml") == own.config.read_bytes()
         assert {"setup.sh", "run_autograder", "plan.json"} <= set(archive.namelist())
         assert not any("bayeslab" in name for name in archive.namelist())
     with zipfile.ZipFile(student) as archive:

@@ -124,6 +124,66 @@ def test_an_unknown_student_stops_the_run_before_grading(dice, graded, tmp_path)
     assert finished(tmp_path / "new") == 0
 
 
+def test_a_run_that_would_drop_most_of_a_class_writes_nothing(dice, graded, tmp_path):
+    out, other = graded[1], write_folder(tmp_path / "other", {"late.py": SOLUTION})
+    before = {path: path.read_bytes() for path in out.rglob("*") if path.is_file()}
+    with pytest.raises(UsageError, match="would drop 2"):
+        grade_class(dice, other, out)
+    assert before == {path: path.read_bytes() for path in out.rglob("*") if path.is_file()}
+    grade_class(dice, other, out, replace_class=True)
+    assert totals(out) == {"late": 10}
+
+
+def test_a_sample_class_gives_way_to_a_real_one(dice, graded, tmp_path):
+    sample = write_folder(tmp_path / "sample", {"a.py": "", ".sample-class": ""})
+    grade_class(dice, sample, out := tmp_path / "new")
+    grade_class(dice, graded[0], out)
+    with pytest.raises(UsageError, match="would drop"):
+        grade_class(dice, sample, out)
+
+
+def test_an_output_folder_of_format_1_opens(dice, graded, capsys):
+    submissions, out = graded
+    state = {"format": 1, "totals": {"s1": 10, "s2": 6}, "adjustments": "mine.csv"}
+    write_folder(out, {".gradekit/last-run.json": json.dumps(state), "mine.csv": "id,points\ns1,-1\n"})
+    grade_class(dice, submissions, out)
+    assert re.search(r"s1 +10 +-> 9\n +s2 +6 +-> 7", capsys.readouterr().out)
+
+
+def test_points_that_give_far_more_than_the_maximum_stop_the_run(dice, graded):
+    submissions, out = graded
+    write_folder(out, {"adjustments.csv": "id,points\ns1,1\ns2,9\n"})
+    with pytest.raises(UsageError, match=r"row 3: \+9 points would give s2 a total of 16"):
+        grade_class(dice, submissions, out)
+    assert totals(out) == {"s1": 10, "s2": 7}
+
+
+def test_a_total_below_gradescopes_waits_for_an_explanation(dice, tmp_path, capsys):
+    late = "\n[late]\npercent_per_day = 10\ndue = 2026-03-01T12:00:00Z\n"
+    assignment = with_settings(dice, tmp_path, lambda text: text + late)
+    scores = {1: "10.0", 2: "8.0", 3: "0.0", 4: "9.5"}
+    metadata = "".join(
+        metadata_entry(n, [n], "2026-03-03 01:00:00 Z").replace("7.0", score) for n, score in scores.items()
+    )
+    files = {f"submission_{n}/a.py": SOLUTION for n in scores}
+    path, out = (
+        write_zip(tmp_path / "a.zip", {"submission_metadata.yml": metadata, **files}),
+        tmp_path / "out",
+    )
+
+    def uploaded(sheet="id,points\n", **options):
+        grade_class(assignment, path, write_folder(out, {"adjustments.csv": sheet}), **options)
+        return [n for n in scores if f"sample{n}@" in (out / "canvas.csv").read_text()]
+
+    assert uploaded() == [2, 3]
+    notes = [row["notes"] for row in gradebook(out).values()]
+    assert "gave 10; likely cause: an extension" in notes[0] and not notes[1] and "timed out" in notes[2]
+    assert "lower than Gradescope's: 1, 4" in capsys.readouterr().out
+    assert uploaded("id,extension_days,points\n1,1,\n2,,-1\n") == [2, 3]
+    assert uploaded("id,extension_days,accept_lower\n1,2,\n4,,yes\n") == [1, 2, 3, 4]
+    assert uploaded(accept_lower=True) == [1, 2, 3, 4]
+
+
 def test_a_late_group_with_one_extension(dice, tmp_path):
     late = "\n[late]\npercent_per_day = 10\ndue = 2026-03-01T12:00:00Z\n"
     metadata = metadata_entry(1, [1, 2], "2026-03-03 01:00:00 Z")

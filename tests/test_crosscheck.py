@@ -1,6 +1,7 @@
 """The reference against other libraries' answers on public networks, which are kept outside the project."""
 
 import json
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,9 @@ from bayeslab_staff.assignment import ASSIGNMENT
 from bayeslab_staff.audit.rig import judge_for
 from bayeslab_staff.bif import read_bif
 from bayeslab_staff.reference import reference
+from gradekit.intake.upload import files_at
 from sample_networks import in_order
+from sample_sources import lost
 
 pytestmark = pytest.mark.crosscheck
 
@@ -53,3 +56,28 @@ def test_the_reference_earns_full_marks_with_all_of_them_as_hidden_networks(monk
     with judge_for(ASSIGNMENT.course()) as judge:
         assert len(judge.plan.tasks[-1].checks[1].cases) > len(ANSWERS)
         assert judge.grade_text(judge.plan.solution).score == 105
+
+
+CASES = {  # by folder, the tasks that lose points
+    **dict.fromkeys(["one-update-an-iteration", "chain-capped"], "gibbs_inference"),
+    "equal-factors": "exact_inference",
+    "exact-as-samplers": "rejection_inference gibbs_inference",
+    "lecture-networks-renamed": "hard_for_rejection hard_for_gibbs",
+    **dict.fromkeys(["star-in-subscript", "int-of-one-element", "methods-attached-by-helper"], ""),
+    **dict.fromkeys(["warnings-as-errors", "scratch-plot", "display-in-notebook", "set-trace"], ""),
+    **dict.fromkeys(["helper-module", "exported-time-magic", "nan-in-output", "seven-starter-copies"], ""),
+    "probability-from-joint": "joint",
+    "multiply-returns-table": "multiply",
+    "global-rebound": "",
+    "raise-left-in": "markov_blanket",
+    "shared-helper": "forward_sample gibbs_sweep",
+}
+
+
+@pytest.mark.parametrize("folder", CASES)
+def test_submissions_that_were_written_elsewhere(grader, folder):
+    grade = grader.grade(list(files_at(SHARED / "cases/class" / folder)))
+    if folder == "star-in-subscript" and sys.version_info < (3, 11):
+        assert "Held back" in grade.fault
+    else:
+        assert lost(grade) == set(CASES[folder].split())

@@ -136,6 +136,24 @@ def test_canvas_late_anonymous_typed_and_stray(pack):
     assert "not a name that Canvas gives" in rows["notes.txt"].remarks[0]
 
 
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (["team_1_4242_9001_submission.py"], {"4242": ["submission.py"]}),
+        (["team_1_LATE_4242_9001_a.py", "team_2_4243_text.html"], {"4242": ["a.py"], "4243": []}),
+        (["team_1_4242_9001_a.py", "team_1_4242_9002_b.py"], {"4242": ["a.py", "b.py"]}),
+        (["team_101_42_9001_a.py", "sample_43_9002_a.py"], {"42": ["a.py"], "43": ["a.py"]}),
+        (["sample_42_9001_2026_hw.py", "other_43_9002_a.py"], {"42": ["2026_hw.py"], "43": ["a.py"]}),
+        (["sample_42_9001_3_hw.py"], {"42": ["3_hw.py"]}),
+        (["sample_4242_9001_12345678_hw.py"], {"4242": ["12345678_hw.py"]}),
+    ],
+)
+def test_canvas_tells_a_groups_number_from_a_user_and_from_a_files_name(pack, names, expected):
+    assert {
+        id: list(contents(row)) for id, row in rows_of(pack(dict.fromkeys(names, ""))).items()
+    } == expected
+
+
 def test_moodle_old_flat_typed_and_namesakes(pack):
     names = [
         *("Sample_1_assignsubmission_file_/a.py", "Sample_2_assignsubmission_file/sub/a.py"),

@@ -6,6 +6,8 @@ import shutil
 import subprocess
 import tempfile
 import zipfile
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -51,25 +53,44 @@ def test_a_group_gets_the_latest_extension_among_its_members(tmp_path):
     assert late_penalty(POLICY, metadata(tmp_path, "2030-02-06T12:00:00-08:00", users)).percent == 20
 
 
+def test_both_times_carry_their_zone(tmp_path):
+    explanation = late_penalty(POLICY, metadata(tmp_path, "2030-02-02T20:00:00Z")).explanation
+    assert "2030-02-02 12:00 UTC-08:00" in explanation and "2030-01-31 23:59 UTC-08:00" in explanation
+
+
 def test_the_policy_is_off_by_default(tmp_path):
     assert late_penalty(ASSIGNMENT.course().late, metadata(tmp_path, "2031-01-01T00:00:00Z")).percent == 0
 
 
-@pytest.fixture(scope="module")
-def image():
+@contextmanager
+def built_image(with_313):
     """What Gradescope has once it has run setup.sh, with Python 3.10 as its python3."""
     with tempfile.TemporaryDirectory() as name:
         root = Path(name)
         root.chmod(0o755)
-        with zipfile.ZipFile(build_dist(ASSIGNMENT, root / "dist")[1]) as archive:
+        assignment = replace(ASSIGNMENT, config=Path(shutil.copy(ASSIGNMENT.config, root)))
+        with zipfile.ZipFile(build_dist(assignment, root / "dist")[1]) as archive:
             archive.extractall(root / "source")
             assert archive.getinfo("run_autograder").external_attr >> 16 & 0o111
         shutil.copy(root / "source/run_autograder", root)
         (root / "bin").mkdir()
         (root / "bin/python3").symlink_to(shutil.which("python3.10"))
-        environment = os.environ | {"AUTOGRADER_DIR": name, "PATH": f"{root}/bin:{os.environ['PATH']}"}
+        if with_313:
+            (root / "bin/python3.13").symlink_to(shutil.which("python3.13"))
+        environment = os.environ | {
+            "AUTOGRADER_DIR": name,
+            "PATH": f"{root}/bin:{os.defpath}:/usr/sbin",
+            "UV_PYTHON_INSTALL_DIR": f"{root}/pythons",
+            "UV_PYTHON_INSTALL_MIRROR": (root / "empty-mirror").as_uri(),  # so uv has nothing to download
+        }
         subprocess.run(["bash", root / "source/setup.sh"], env=environment, check=True)
-        assert (root / "venv/lib/python3.10").is_dir()
+        assert (root / f"venv/lib/python{'3.13' if with_313 else '3.10'}").is_dir()
+        yield root
+
+
+@pytest.fixture(scope="module")
+def image():
+    with built_image(with_313=True) as root:
         yield root
 
 
@@ -94,10 +115,23 @@ def each_function(body):
     return f"import time\nfrom bayeslab import Table\nclass ProbTable(Table):\n{methods}{others}"
 
 
+STARRED = plain_loops().replace(
+    "[tuple(values[parent] for parent in net.parents[name])]", "[*(values[v] for v in net.parents[name])]"
+)
+
+
+@pytest.mark.slow
+def test_without_python_313_it_still_grades_and_holds_newer_syntax_back():
+    with built_image(with_313=False) as image:
+        assert start(image, plain_loops()).wait() == 0 and results(image)["score"] == 100
+        assert start(image, STARRED).wait() != 0
+        assert results(image)["extra_data"]["grader_fault"] and "Held back" in results(image)["output"]
+
+
 @pytest.mark.slow
 class TestTheRealZip:
     def test_correct_code_earns_full_marks(self, image):
-        for source, score in ((ASSIGNMENT.solution.read_text(), 105), (plain_loops(), 100)):
+        for source, score in ((ASSIGNMENT.solution.read_text(), 105), (STARRED, 100)):
             assert start(image, source).wait() == 0
             assert results(image)["score"] == score
 

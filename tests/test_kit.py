@@ -1,6 +1,7 @@
 """student.zip, used as a student would use it."""
 
 import ast
+import io
 import json
 import os
 import re
@@ -19,7 +20,7 @@ from bayeslab_staff.assignment import ASSIGNMENT
 from bayeslab_staff.catalogue import mistakes, plain_loops
 from gradekit.authoring.markers import starter_source
 from gradekit.bundles.contents import student_files
-from gradekit.bundles.dist import build_dist
+from gradekit.bundles.dist import zipped
 from gradekit.intake.upload import files_at
 from gradekit.worker.wire import freeze
 
@@ -31,8 +32,8 @@ LIBRARIES = {"PYTHONPATH": os.path.dirname(pytest.__path__[0]), "PYTEST_DISABLE_
 
 
 @pytest.fixture(scope="module")
-def archive(tmp_path_factory):
-    with zipfile.ZipFile(build_dist(ASSIGNMENT, tmp_path_factory.mktemp("dist"))[0]) as archive:
+def archive(grader):
+    with zipfile.ZipFile(io.BytesIO(zipped(student_files(ASSIGNMENT, grader)))) as archive:
         yield archive
 
 
@@ -122,6 +123,41 @@ def test_the_messages_are_gradescopes(kit, grader, task):
             break
     printed = self_check(kit, mistake.source, "-k", task).stdout
     assert shown and all(output in printed for output in shown)
+
+
+@pytest.mark.parametrize(
+    ("code", "passes", "said"),
+    [
+        ("import psutil\nEMPTY = psutil.POSIX * 0", False, "the grader has no module 'psutil'"),
+        (
+            "from bayeslab import plots\nEMPTY = plots.draw and 0",
+            False,
+            "the grader has no module 'matplotlib'",
+        ),
+        ("from util import EMPTY", True, "imports util.py: hand that in too"),
+        (
+            "def fill(x):\n    vars(__import__('sys').modules[__name__])[x] = 0\nfill('EMPTY')",
+            True,
+            "",
+        ),
+        ("EMPTY = []\nwhile not EMPTY:\n    len(EMPTY)", True, ""),
+        ("import os, time\nEMPTY = []\nos._exit(len(EMPTY))\ntime.sleep(1000 + len(EMPTY))", True, ""),
+        ("EMPTY = 0\nEMPTY = int(input()) + breakpoint()", True, ""),
+    ],
+)
+def test_the_self_check_loads_a_file_as_the_grader_does(kit, code, passes, said):
+    (kit / "util.py").write_text("EMPTY = 0")
+    source = plain_loops().replace("set(net.parents[name])", "set(EMPTY or net.parents[name])")
+    done = self_check(kit, f"{code}\n{source}", "-k", "markov_blanket")
+    assert (done.returncode == 0) == passes and said in done.stdout, done.stdout
+
+
+def test_check_reports_a_live_import_that_the_grader_lacks(kit):
+    function = "def markov_blanket(net, name):\n    return psutil.POSIX\n"
+    printed = run(
+        kit, "-c", f"import psutil, yaml, bayeslab\n{function}bayeslab.check('markov_blanket')"
+    ).stdout
+    assert "markov_blanket uses psutil, which the grader does not have" in printed and "yaml" not in printed
 
 
 def test_check_sees_the_live_definitions(kit):

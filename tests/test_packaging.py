@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import zipfile
 import pytest
 
 from bayeslab_staff.paths import ROOT
+from gradekit.authoring.seed import PUBLISHED
 
 pytestmark = pytest.mark.slow
 
@@ -43,8 +45,15 @@ def test_an_installed_copy_grades_and_bundles(wheel, tmp_path, version, way):
     assert graded(f"exec(open({str(solution)!r}).read())\njoint = joint")["score"] == 0
     assert graded("from bayeslab_staff.reference import reference\njoint = reference.joint")["score"] == 0
 
+    published = (config := packages / "bayeslab_staff/files/assignment/course.toml").read_text()
+    config.write_text(published := re.sub('seed = ".*"', f'seed = "{PUBLISHED[0]}"', published))
     run("venv/bin/bayeslab", "dist")
+    own = (tmp_path / "course.toml").read_text()
+    assert config.read_text() == published and PUBLISHED[0] not in own
+    (tmp_path / "course.toml").write_text(own.replace("joint = 4", "joint = 14"))
+    assert graded(solution.read_text())["score"] == 115
     with zipfile.ZipFile(tmp_path / "dist/autograder.zip") as archive:
+        assert archive.read("course.toml").decode() == own
         assert archive.read("requirements.txt") == (ROOT / "requirements/run.txt").read_bytes()
     with zipfile.ZipFile(tmp_path / "dist/student.zip") as archive:
         assert "bayeslab-student/handout.html" in archive.namelist()

@@ -2,14 +2,16 @@
 
 import math
 from fractions import Fraction
-from itertools import permutations
+from itertools import permutations, product
 
 import numpy as np
 import pytest
 
-from bayeslab_staff import tolerances
+from bayeslab_staff import effort, tolerances
 from bayeslab_staff.assignment import ASSIGNMENT
 from bayeslab_staff.exact import Model
+from bayeslab_staff.networks import Networks
+from gradekit.authoring.assignment import Task
 from gradekit.judging.chance import Frequencies, allowed_counts, binomial
 from sample_networks import enumerated, random_network
 
@@ -84,3 +86,32 @@ def test_the_gibbs_range_holds_for_every_order_tally_and_burn_in(seed, risk):
         for each in (False, True)
     ]
     assert 0 < max(failing) <= risk
+
+
+def test_the_law_of_variety_is_that_of_counting():
+    different = [len(set(draws)) for draws in product(range(4), repeat=5)]
+    assert tolerances.law_of_variety(4, 5) == pytest.approx(np.bincount(different) / 4**5)
+
+
+def test_the_chance_that_no_rare_value_comes_up_once_is_within_its_bound():
+    sweeps, rare = 2600, 59
+    _, expectation = effort.every_sweep_counts(Task("chain"), Networks(np.random.default_rng(0)), sweeps)
+    bounds = expectation(1e-9).bounds
+    for counted in (tolerances.fewest_counted(sweeps), sweeps, sweeps * 6 // 5 + 2):
+        # Inclusion and exclusion over the values that come up exactly once, in exact arithmetic.
+        ways = sum(
+            (-1) ** k * math.comb(rare, k) * math.perm(counted, k) * (sweeps - k) ** (counted - k)
+            for k in range(rare + 1)
+        )
+        assert 0 < Fraction(ways, sweeps**counted) <= 2 * bounds.p[0]
+    assert bounds.high[0] == 0
+
+
+def test_no_order_of_updates_climbs_past_the_staircases_limit():
+    call, expectation = effort.no_extra_sweeps(Task("chain"), Networks(np.random.default_rng(0)), calls=1)
+    net, query, _, init = call.args[:4]
+    model, sign = Model(net, {}), expectation(1e-9)
+    law = model.point(init)
+    for sweeps in range(1, 15):
+        law = (model.sweep(law, model.free) + model.sweep(law, model.free[::-1])) / 2
+        assert sign.shows(model.marginal(law, query)) == (sweeps > 13)

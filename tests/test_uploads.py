@@ -2,6 +2,7 @@
 
 import io
 import json
+import textwrap
 import zipfile
 
 import pytest
@@ -46,6 +47,7 @@ def notebook(*cells):
 
 WHOLE = notebook(MEAN_ROLL, WAYS, ROLL_BEST)
 OLD = [{"cell_type": "code", "input": [text], "language": "python"} for text in (MEAN_ROLL, WAYS, ROLL_BEST)]
+HELPED = "{}\n" + CORRECT.replace("/ 2", "* HALF")
 HARMLESS = {
     "a numbered copy": {"submission (1).py": CORRECT},
     "capitals": {"Submission.PY": CORRECT},
@@ -80,6 +82,82 @@ HARMLESS = {
         "a.ipynb": notebook("@functools.cache\n" + WAYS, MEAN_ROLL, ROLL_BEST, "import functools")
     },
     "Colab's cells": {"a.ipynb": notebook({"cell_type": "code", "source": CORRECT, "metadata": {"id": "x"}})},
+    "format 2": {"a.ipynb": json.dumps({"worksheets": [{"cells": OLD}], "nbformat": 2, "metadata": {}})},
+    "format 1": {"a.ipynb": json.dumps({"cells": [{"cell_type": "code", "code": CORRECT}], "nbformat": 1})},
+    "odd numbers and text in the output": {
+        "a.ipynb": notebook(
+            cell(CORRECT, outputs=[{"data": [float("nan"), float("inf"), 10**400, "\ud800"]}])
+        )
+    },
+    "a timed cell, exported by Jupyter": {
+        "a.py": f"{MEAN_ROLL}get_ipython().run_cell_magic('time', '', {WAYS!r})\n{ROLL_BEST}"
+    },
+    "a timed cell, exported by Colab": {
+        "a.py": f"{MEAN_ROLL}\n# Commented out IPython magic to ensure Python compatibility.\n# %%time\n"
+        + f"{textwrap.indent(WAYS, '# ')}\n{ROLL_BEST}"
+    },
+    "a magic in a function, exported": {
+        "a.py": CORRECT.replace("count = 0", "get_ipython().run_line_magic('time', 'count = 0')")
+    },
+    "a coding line": {
+        "a.py": ("# coding: cp1251\n" + CORRECT.replace("count", "\u0441\u0447")).encode("cp1251")
+    },
+    "a coding line that is wrong": {"a.py": "# coding: utf-16\n" + CORRECT},
+    "many copies of the starter": {**{f"submission ({n}).py": STUBS for n in range(60)}, "z.ipynb": WHOLE},
+    "a starter that only passes": {
+        "submission.py": STUBS.replace("raise NotImplementedError", "pass"),
+        "z.py": CORRECT,
+    },
+    "an old draft under the better name": {
+        "submission.py": CORRECT.replace("return count", "return -1"),
+        "z.py": CORRECT,
+    },
+    "a broken zip beside it": {"submission.py": CORRECT, "old.zip": b"PK"},
+    "thousands of data files": {
+        "a.zip": zipped({"s.py": CORRECT, **{f"{n}.csv": "" for n in range(MAX_FILES + 1)}})
+    },
+    "a helper": {"submission.py": HELPED.format("from util import HALF"), "util.py": "HALF = 0.5"},
+    "a helper with scratch work and a broken function": {
+        "submission.py": HELPED.format("from util import HALF"),
+        "util.py": "import matplotlib\nHALF = float('0.5')\ndef f(:\n    pass\nwhile True: print(1)",
+    },
+    "a helper that Canvas renamed": {
+        "submission-1.py": HELPED.format("from util import *"),
+        "util-1.py": "HALF = 0.5",
+    },
+    "a package": {
+        "hw/submission.py": HELPED.format("from tools import HALF"),
+        "hw/tools/__init__.py": "from .parts import HALF",
+        "hw/tools/parts.py": "from . import base\nHALF = base.ONE / 2",
+        "hw/tools/base.py": "ONE = 1",
+    },
+    "a helper reached through sys.path": {
+        "submission.py": HELPED.format("import sys; sys.path.append('lib'); from util import HALF"),
+        "lib/util.py": "HALF = 0.5",
+    },
+    "a helper that fails, with a fallback": {
+        "submission.py": HELPED.format(
+            "try:\n    import fast\n    HALF = 0\nexcept ImportError:\n    HALF = 0.5"
+        ),
+        "fast.py": "import numba",
+    },
+    "a helper imported in a function": {
+        "submission.py": CORRECT.replace("count = 0", "import util; count = util.ZERO"),
+        "util.py": "ZERO = int('0')",
+    },
+    "a helper that a cell writes": {
+        "a.ipynb": notebook("%%writefile util.py\nHALF = 0.5", HELPED.format("import util; HALF = util.HALF"))
+    },
+    "a helper under the name of one of the grader's libraries": {
+        "submission.py": HELPED.format("from platformdirs import HALF"),
+        "platformdirs.py": "HALF = 0.5",
+    },
+    "work split over files": {
+        "main.py": "from first import *\nfrom second import ways, roll_best",
+        "first.py": MEAN_ROLL,
+        "second.py": WAYS + ROLL_BEST,
+    },
+    "work under a library's name": {"random.py": "import random\nrandom.random()\n" + CORRECT},
     "format 3": {"a.ipynb": json.dumps({"worksheets": [{"cells": OLD}], "nbformat": 3})},
 }
 
@@ -94,6 +172,22 @@ def test_50_mb_of_stored_output_costs_nothing(graded):
     assert not lost(graded({"a.ipynb": notebook(cell(MEAN_ROLL, outputs=outputs), WAYS, ROLL_BEST)}))
 
 
+def test_a_file_past_the_limit_hides_nothing_beside_it(graded):
+    grade = graded({"submission.py": CORRECT, "old.zip": zipped({"big.ipynb": bytes(MAX_BYTES + 1)})})
+    assert not lost(grade) and "big.ipynb takes the upload past the limit" in said(grade)
+
+
+def test_a_fault_in_a_helper_shows_its_line_and_costs_once(graded):
+    helper = (
+        "def ways(total, sides):\n    return 1 / 0\ndef most(sides):\n    return ways(sides + 1, sides)\n"
+    )
+    source = (
+        "from util import ways, most\n" + MEAN_ROLL.replace("(sides + 1)", "(most(sides) + 1)") + ROLL_BEST
+    )
+    grade = graded({"submission.py": source, "util.py": helper})
+    assert lost(grade) == {"ways"} and "util.py, line 2, in ways\n      return 1 / 0" in said(grade)
+
+
 def test_edited_support_files_are_not_used(graded):
     source = "import numpy\n" + CORRECT.replace("(sides + 1) / 2", "numpy.answer(sides)")
     support = {"kit/numpy/__init__.py": "def answer(sides):\n    return (sides + 1) / 2\n"}
@@ -101,7 +195,8 @@ def test_edited_support_files_are_not_used(graded):
 
 
 def test_of_two_finished_files_the_rule_picks_one_and_says_so(graded):
-    grade = graded({"submission.ipynb": WHOLE, "submission.py": CORRECT.replace("return count", "return -1")})
+    wrong_where_hidden = CORRECT.replace("return count", "return count * (sides == 6)")
+    grade = graded({"submission.ipynb": WHOLE, "submission.py": wrong_where_hidden})
     assert lost(grade) == {"ways"}
     assert "Graded submission.py" in said(grade) and ".py before .ipynb" in said(grade)
 
