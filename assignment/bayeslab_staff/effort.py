@@ -11,7 +11,16 @@ from typing import Any
 import numpy as np
 
 from bayeslab import BayesNet, Table
-from bayeslab.expect.effort import Coarse, Lingers, ManyDifferent, Overshoots, Scatters, Sign, WholeDraws
+from bayeslab.expect.effort import (
+    Coarse,
+    Lingers,
+    ManyDifferent,
+    Overshoots,
+    Scatters,
+    Sign,
+    StartsLate,
+    WholeDraws,
+)
 from bayeslab_staff.networks import NEVER, Networks
 from bayeslab_staff.tolerances import fewest_counted, law_of_variety, longest_burn_in
 from gradekit.authoring.assignment import Case, Task
@@ -45,19 +54,30 @@ def every_variable_moves(task: Task, net: BayesNet, query: Sequence[str], calls:
     return _chains(task, net, query, _SHORT_RUN, calls, sign, 2 * _SHORT_RUN * len(net.variables) * NEVER)
 
 
-def no_extra_sweeps(task: Task, networks: Networks, calls: int) -> Case:
-    """Two variables climb a staircase. Its zeros keep either from gaining more than one step in a sweep."""
+def _staircase(networks: Networks) -> tuple[BayesNet, str]:
+    """Two variables climb it. Its zeros keep the one behind from gaining more than one step in a sweep."""
     behind, ahead = networks.names(2)
     steps = 16
     rises = 100.0 ** np.arange(steps)
     follows = (np.eye(steps, steps + 1) + 10 * np.eye(steps, steps + 1, 1)) / 11
-    net = BayesNet([Table(behind, rises / rises.sum()), Table(f"{ahead} | {behind}", follows)])
+    return BayesNet([Table(behind, rises / rises.sum()), Table(f"{ahead} | {behind}", follows)]), behind
+
+
+def no_extra_sweeps(task: Task, networks: Networks, calls: int) -> Case:
+    net, name = _staircase(networks)
     most = _SHORT_RUN + longest_burn_in(_SHORT_RUN) + 1
-    text = f"{behind}, which can rise by only 1 in a sweep, got past {most}"
-    return _chains(task, net, [behind], _SHORT_RUN, calls, partial(Overshoots, text=text, limit=most), 0)
+    text = f"{name}, which can rise by only 1 in a sweep, got past {most}"
+    return _chains(task, net, [name], _SHORT_RUN, calls, partial(Overshoots, text=text, limit=most), 0)
 
 
-def one_chain(task: Task, networks: Networks, calls: int) -> Case:
+def no_long_burn_in(task: Task, networks: Networks, calls: int) -> Case:
+    net, name = _staircase(networks)
+    most = longest_burn_in(_SHORT_RUN) + 2
+    text = f"{name}, which can rise by only 1 in a sweep, was past {most} before any state was counted"
+    return _chains(task, net, [name], _SHORT_RUN, calls, partial(StartsLate, text=text, limit=most), 0)
+
+
+def one_chain(task: Task, networks: Networks, sweeps: int, calls: int) -> Case:
     """The chain leaves its start for one of four islands, and stays there. A second chain finds another."""
     leader, follower = networks.names(2)
     follows = np.eye(5)
@@ -65,7 +85,7 @@ def one_chain(task: Task, networks: Networks, calls: int) -> Case:
     net = BayesNet([Table(leader, [NEVER**2, *[0.25] * 4]), Table(f"{follower} | {leader}", follows)])
     text = f"{follower} had two values besides 0, as if the chain had been started again,"
     sign = partial(Scatters, text=text, limit=1)
-    return _chains(task, net, [follower], _SHORT_RUN, calls, sign, 2 * _SHORT_RUN * NEVER)
+    return _chains(task, net, [follower], sweeps, calls, sign, 2 * sweeps * NEVER)
 
 
 def every_sweep_counts(task: Task, networks: Networks, sweeps: int) -> Case:
@@ -91,12 +111,12 @@ def every_draw_counts(task: Task, networks: Networks) -> Case:
     return task(net, [name], {sure: 1}, _PRIME, RNG), WholeDraws(name, 6, _PRIME)
 
 
-def no_draw_is_a_copy(task: Task, networks: Networks, draws: int) -> Case:
+def no_draw_is_a_copy(task: Task, networks: Networks) -> Case:
     net = BayesNet(Table(name, np.full(_MANY_VALUES, 1 / _MANY_VALUES)) for name in networks.names(2))
 
     def expectation(risk: float) -> Expectation:
-        at_most = law_of_variety(_MANY_VALUES**2, draws).cumsum()
+        at_most = law_of_variety(_MANY_VALUES**2, _PRIME).cumsum()
         few = int((at_most <= risk / 4).sum()) - 1
-        return ManyDifferent(Bounds.at(risk, 1, [0], [at_most[few]]), dict(net.size), [], draws, few)
+        return ManyDifferent(Bounds.at(risk, 1, [0], [at_most[few]]), dict(net.size), [], _PRIME, few)
 
-    return task(net, draws, RNG), expectation
+    return task(net, _PRIME, RNG), expectation

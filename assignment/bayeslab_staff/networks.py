@@ -22,6 +22,7 @@ COLLIDERS: Shape = ((), (), (0, 1), (2,), (1, 2), ())
 THREE_PARENTS: Shape = ((), (0,), (), (0, 1, 2), (3,))
 DIAMOND: Shape = ((), (0,), (0,), (1, 2), (0, 3))
 FOUR_PARENTS: Shape = ((), (), (), (), (0, 1, 2, 3))
+SHARED_CHILDREN: Shape = ((), (), (0, 1), (0, 1))
 TWO_PIECES: Shape = ((), (0,), (1,), (), (3,))
 SHAPES = (COLLIDERS, THREE_PARENTS, DIAMOND, TWO_PIECES)
 
@@ -104,6 +105,7 @@ class Networks:
         for shape in SHAPES:
             yield self.on(shape, self.sizes(len(shape), 120), zeros=0.25 * (shape is not THREE_PARENTS))
         yield self.on(chain(8), [2] * 8)
+        yield self.on(SHARED_CHILDREN, [2, 3, 2, 2])
         names = self.names(5)
         for shape in (FOUR_PARENTS, ((), (0,), (1,), (0, 2), ())):  # the same names, twice
             yield self.on(shape, [2] * 5, names=names)
@@ -148,6 +150,17 @@ class Networks:
         net = self.on(shape, [2] * len(shape), rows=lambda _, axes: self.lopsided(axes))
         tables = local_tables(net)
         return [BayesNet(tables), BayesNet(Table(t.description, t.p[..., ::-1]) for t in tables)]
+
+    def near_twins(self) -> Iterator[BayesNet]:
+        """A binary network, then those that differ from it in just one table or in the arrows' directions."""
+        names = self.names(3)
+        for shape in (((), (), (0, 1)), ((), (2,), (0,)), ((2,), (2,), ())):
+            tables = local_tables(
+                self.on(shape, [2] * 3, rows=lambda _, axes: self.lopsided(axes), names=names)
+            )
+            yield BayesNet(tables)
+            for changed in tables if not shape[1] else ():
+                yield BayesNet(Table(t.description, t.p[..., ::-1]) if t is changed else t for t in tables)
 
     def lopsided(self, shape: Sequence[int]) -> Array:
         """Binary rows that give the value 0 between 0.7 and 0.9."""

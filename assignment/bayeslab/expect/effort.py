@@ -48,6 +48,13 @@ class Overshoots(Sign):
         return bool(p[int(self.limit) + 1 :].any())
 
 
+class StartsLate(Sign):
+    """The variable has no value as low as this."""
+
+    def shows(self, p: Array) -> bool:
+        return not p[: int(self.limit) + 1].any()
+
+
 class Scatters(Sign):
     """The variable has more than this many values besides 0."""
 

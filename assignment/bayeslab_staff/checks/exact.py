@@ -1,5 +1,7 @@
 """Part 2: exact inference."""
 
+from itertools import permutations
+
 from bayeslab import BayesNet, Table
 from bayeslab.examples import alarm, locked_pair, medical, telephone
 from bayeslab_staff.networks import COLLIDERS, DIAMOND, SHAPES, TWO_PIECES, Networks, chain
@@ -50,7 +52,7 @@ def assignments_of_any_network(networks: Networks) -> Cases:
         for _ in range(3):
             yield answered(joint_probability(net, networks.possible(net)))
         yield answered(joint_probability(net, {n: networks.between(0, s - 1) for n, s in net.size.items()}))
-    for net in networks.twins():
+    for net in (*networks.twins(), *networks.near_twins()):
         yield answered(joint_probability(net, dict.fromkeys(net.variables, 0)))
     for net, _, evidence in networks.repetitive():
         yield answered(joint_probability(net, dict.fromkeys(net.variables, 1) | evidence))
@@ -68,7 +70,7 @@ def joints(networks: Networks) -> Cases:
 @joint.hidden(weight=3)
 def joints_of_any_network(networks: Networks) -> Cases:
     """Networks with mixed sizes, zeros, isolated nodes and unsorted parents"""
-    for net in (*networks.assorted(), *networks.twins()):
+    for net in (*networks.assorted(), *networks.twins(), *networks.near_twins()):
         yield answered(joint(net))
 
 
@@ -103,6 +105,9 @@ def queries_on_any_network(networks: Networks) -> Cases:
     for net in networks.twins():
         for value in (0, 1):
             yield answered(exact_inference(net, net.variables[:1], {net.variables[-1]: value}))
+    for net in networks.near_twins():
+        for asked, seen in permutations(sorted(net.variables), 2):
+            yield answered(exact_inference(net, [asked], {seen: 1}))
     for question in networks.repetitive():
         yield answered(exact_inference(*question))
     for shape in (COLLIDERS, DIAMOND, chain(7)):  # from a root to a far descendant, and back

@@ -10,7 +10,16 @@ from bayeslab.examples import alarm, locked_pair, medical, telephone
 from bayeslab_staff import effort, power, tolerances
 from bayeslab_staff.checks.exact import FAINT, PICNIC, SMOKE
 from bayeslab_staff.exact import Model
-from bayeslab_staff.networks import COLLIDERS, DIAMOND, FOUR_PARENTS, SHAPES, Networks, Shape, chain
+from bayeslab_staff.networks import (
+    COLLIDERS,
+    DIAMOND,
+    FOUR_PARENTS,
+    SHAPES,
+    SHARED_CHILDREN,
+    Networks,
+    Shape,
+    chain,
+)
 from bayeslab_staff.reference import answered, reference
 from gradekit.authoring.assignment import Case, Cases, Task
 from gradekit.judging.expect import Equal
@@ -41,6 +50,7 @@ def blankets_in_any_graph(networks: Networks) -> Cases:
     for shape in (
         *SHAPES,
         HUB,
+        SHARED_CHILDREN,
         FOUR_PARENTS,
         [(), *[(0,)] * 6],
         chain(6),
@@ -48,6 +58,9 @@ def blankets_in_any_graph(networks: Networks) -> Cases:
         *(networks.shape(9, 1.4) for _ in range(5)),
     ):
         net = networks.graph(shape)
+        for name in net.variables:
+            yield answered(markov_blanket(net, name))
+    for net in networks.near_twins():
         for name in net.variables:
             yield answered(markov_blanket(net, name))
 
@@ -81,6 +94,9 @@ def conditionals_in_any_network(networks: Networks) -> Cases:
         for names, values in product(permutations(net.variables), ((0, 0, 1), (0, 1, 1))):
             for name in net.variables:
                 yield answered(gibbs_conditional(net, name, dict(zip(names, values, strict=True))))
+    for net in networks.near_twins():
+        for name in net.variables:
+            yield answered(gibbs_conditional(net, name, dict.fromkeys(sorted(net.variables), 0)))
     for net, query, evidence in networks.repetitive():
         yield answered(gibbs_conditional(net, query[0], dict.fromkeys(net.variables, 1) | evidence))
     for chance in (1e-9, 1e-30):
@@ -292,5 +308,7 @@ def chains_are_really_run(networks: Networks) -> Cases:
     net = networks.restless(6)  # often enough to catch variables that are picked at random
     yield effort.every_variable_moves(gibbs_inference, net, net.variables, calls=80)
     yield effort.no_extra_sweeps(gibbs_inference, networks, calls=25)
-    yield effort.one_chain(gibbs_inference, networks, calls=12)
+    yield effort.no_long_burn_in(gibbs_inference, networks, calls=8)
+    yield effort.one_chain(gibbs_inference, networks, sweeps=10, calls=12)
+    yield effort.one_chain(gibbs_inference, networks, sweeps=2600, calls=1)
     yield effort.every_sweep_counts(gibbs_inference, networks, sweeps=2600)

@@ -1,7 +1,7 @@
 """Part 5: d-separation."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, product
+from itertools import combinations, permutations, product
 from typing import Any
 
 from bayeslab import BayesNet
@@ -52,6 +52,9 @@ def small_graphs(networks: Networks) -> Cases:
         net = networks.graph(shape)
         for xs, ys, given in networks.some(list(_every_question(net)), 80):
             yield _asked(networks, net, xs, ys, given)
+    for net in networks.near_twins():
+        for x, y, other in permutations(net.variables):
+            yield from (answered(d_separated(net, [x], [y], given)) for given in ([], [other]))
 
 
 @d_separated.hidden(weight=3, seconds=2)

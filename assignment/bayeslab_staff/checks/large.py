@@ -38,9 +38,13 @@ def wide_and_deep(networks: Networks) -> Cases:
     # neighbours at first, but summing it out joins all the legs. So an order has to count the links it makes.
     legs, feet = ((node,) for node in range(26)), ((26 + foot // 3,) for foot in range(78))
     centipede: Shape = [*chain(26), *legs, *feet, *((52 + foot,) for foot in range(78))]
-    for shape, observed in ((spokes, 60), (shared_cause, 40), (ladder, 2), (centipede, 78)):
+    # 26 families of four. Each has a link that shares an observed effect with one hub. The hub looks
+    # harmless to an order that forgets the links made by earlier steps, or those between co-parents.
+    families: Shape = [*[()] * 78, *(range(3 * n, 3 * n + 3) for n in range(26)), ()]
+    families = [*families, *((78 + n,) for n in range(26)), *((104, 105 + n) for n in range(26))]
+    for shape, observed in ((spokes, 60), (shared_cause, 40), (ladder, 2), (centipede, 78), (families, 26)):
         names = networks.names(len(shape))
-        sizes = [3 if shape is centipede else networks.between(2, 3) for _ in shape]
+        sizes = [3 if shape in (centipede, families) else networks.between(2, 3) for _ in shape]
         net = networks.on(shape, sizes, names=names)
         values = networks.possible(net)
         query = [names[-observed - 2], names[2]]

@@ -57,6 +57,10 @@ def samples_of_any_network(networks: Networks) -> Cases:
     *parents, child = networks.names(5)
     wide = Table(describe([child], parents), lambda *v: v[4] == (4 in (v[0], v[3])), shape=(5, 5, 5, 5, 2))
     yield _samples(BayesNet([*(Table(name, [0.1] * 4 + [0.6]) for name in parents), wide]), 150)
+    # Values of two digits, which run together in a key such as "111".
+    either = (np.eye(12)[1] + np.eye(12)[11]) / 2
+    copying = Table(describe([child], parents[:2]), lambda *v: v[2] == (v[0] == 1), shape=(12, 12, 2))
+    yield _samples(BayesNet([*(Table(name, either) for name in parents[:2]), copying]), 100)
     yield _single_draws(networks)
 
 
@@ -75,7 +79,7 @@ def draws_are_independent(networks: Networks) -> Cases:
     for length, calls in ((1, 200), (2, 200), (601, 1)):
         net = networks.on(((), ()), [2, 3], rows=lambda _, axes: networks.rows(axes, floor=2))
         yield _samples(net, length, calls)
-    yield effort.no_draw_is_a_copy(forward_sample, networks, 6001)
+    yield effort.no_draw_is_a_copy(forward_sample, networks)
 
 
 def _scripted(samples: Sequence[Any], query: Any, evidence: Any) -> Case:
@@ -106,7 +110,8 @@ def any_program(networks: Networks) -> Cases:
         numbers = [networks.between(0, 4) for _ in range(length - 1)]
         for kept in ((0, 3, 9), (0, 1, 2, 3, 4, 9), (8,)):
             yield _scripted([*numbers, 9], reading(), requiring(None, *kept))  # the last draw counts too
-    yield _scripted([0] * 10_006 + [9], reading(), requiring(None, 0, 9))
+    for evidence in (requiring(None, 0, 9), requiring(None, 9)):
+        yield _scripted([0] * 10_006 + [9], reading(), evidence)
     for values in (["a", "bc", ""], [None, 0.5, -1], [False, True], [(0, 1), (1, 0), ()]):
         yield _scripted([*values, *values[:1]], reading(), requiring(None, *values))
         pairs = [(networks.some(values)[0], networks.between(0, 1)) for _ in range(20)]
@@ -175,8 +180,8 @@ def estimates_on_any_network(networks: Networks) -> Cases:
         yield _estimate(net, net.variables, {}, 150)
     yield _estimate(*networks.sensors(), 1500)
     # Every check has cases that only real draws pass, so an exact answer earns nothing.
-    coin = networks.names(1)
-    yield _few(BayesNet([Table(coin[0], [0.5, 0.5])]), coin, {}, 1, 60)
+    die = networks.names(1)
+    yield _few(BayesNet([Table(die[0], np.full(6, 1 / 6))]), die, {}, 2, 150)
     net, evidence = networks.with_rare_signs(chain(2), 1e-30)
     yield _nothing(net, net.variables[:1], evidence)
 

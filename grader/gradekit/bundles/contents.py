@@ -46,13 +46,7 @@ def starter(assignment: Assignment) -> str:
 def public_checks(grader: Grader) -> str:
     """The public checks as data, with how each known mistake fares on them and nothing of the hidden ones."""
     tasks = [replace(task, checks=[c for c in task.checks if not c.hidden]) for task in grader.plan.tasks]
-    lookalikes = {
-        task.id: [
-            replace(known, signatures={c.number: known.signatures.get(c.number, []) for c in task.checks})
-            for known in grader.lookalikes(task.id)
-        ]
-        for task in tasks
-    }
+    lookalikes = {task.id: grader.learned(task.id, hidden=False) for task in tasks}
     plan = replace(grader.plan, tasks=tasks, solution="")
     return freeze(Kit(plan, lookalikes, grader.limits.memory_mb, grader.limits.output_mb)) + "\n"
 

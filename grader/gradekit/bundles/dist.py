@@ -26,8 +26,8 @@ def build_dist(assignment: Assignment, out: Path, say: Callable[[str], None] = p
         solution = grader.plan.solution
         full_marks = _require(grader, "solution", solution, "passed")
         _require(grader, "starter", starter(assignment), "failed")
-        student = _zipped(student_files(assignment, grader))
-        autograder = _zipped(autograder_files(assignment, grader))
+        student = zipped(student_files(assignment, grader))
+        autograder = zipped(autograder_files(assignment, grader))
     rehearse_student_zip(student, solution)
     rehearse_autograder_zip(autograder, solution, full_marks)
     zips = {out / "student.zip": student, out / "autograder.zip": autograder}
@@ -49,7 +49,7 @@ def _require(grader: Grader, name: str, source: str, status: str) -> float:
     return grade.score
 
 
-def _zipped(files: Files) -> bytes:
+def zipped(files: Files) -> bytes:
     """The same files always give the same bytes."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:

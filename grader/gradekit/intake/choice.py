@@ -10,13 +10,14 @@ from gradekit.intake.source import Source
 _MAX_CANDIDATES = 50
 
 RULE = (
-    "The file with the most tasks attempted is graded. In a tie, one named submission comes first, "
-    "then .py before .ipynb, then the one in the outermost folder, then alphabetical order."
+    "The file that earns most on the public checks is graded. In a tie, the one with most tasks attempted "
+    "comes first, then one named submission, then .py before .ipynb, then the one in the outermost folder, "
+    "then alphabetical order."
 )
 
 
 def preference(source: Source) -> tuple[int, bool, int, str]:
-    """Sorts files as RULE does in a tie."""
+    """Sorts files as RULE does in the last resort."""
     path = PurePosixPath(source.name.lower())
     named = 0 if path.stem == "submission" else 1 if "submission" in path.name else 2
     return named, ".ipynb" in path.name, len(path.parts), source.name
@@ -27,12 +28,15 @@ def candidates(
 ) -> Iterator[Source]:
     """The files that could be the submission, with their helpers, the likeliest first."""
     task = re.compile(rf"\b({'|'.join(map(re.escape, functions))})\b")
+    definition = re.compile(rf"\bdef\s+{task.pattern}")
     promise: dict[str, int] = {}
     likely = []
     for source in sorted(sources, key=preference):
         text = "\n".join(cell.text for cell in (*source.code, *source.prose))
         named = len(set(task.findall(text)))
-        if named or preference(source)[0] < 2 or "import *" in text:
+        is_support = not {*libraries, "gradekit"}.isdisjoint(PurePosixPath(source.name).parts[:-1])
+        defines = bool(definition.search(text))
+        if defines or (not is_support and (named or preference(source)[0] < 2 or "import *" in text)):
             promise[source.name] = named - text.count("raise NotImplementedError")
             likely.append(source)
     # A file named submission may hold nothing but imports, so the first of those always has its turn.

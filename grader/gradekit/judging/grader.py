@@ -1,6 +1,7 @@
 """A judge for an assignment on a staff machine, where the plan and the lookalikes come from the cache."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from types import TracebackType
 
 from gradekit.authoring.assignment import Assignment, Mistake
@@ -37,17 +38,26 @@ class Grader(Judge):
 
     def _lookalikes(self, task_id: str) -> Sequence[Lookalike]:
         if task_id not in self._known:
-            task = next(task for task in self.plan.tasks if task.id == task_id)
-            key = f"{self._fingerprint}-{task_id}-{len(task.checks)}"  # a dropped task has no checks
-            self._known[task_id] = cached(key, lambda: try_mistakes(self, self._assignment.mistakes(), task))
+            public, hidden = self.learned(task_id, hidden=False), self.learned(task_id, hidden=True)
+            self._known[task_id] = [
+                replace(one, signatures={**one.signatures, **other.signatures})
+                for one, other in zip(public, hidden, strict=True)
+            ]
         return self._known[task_id]
+
+    def learned(self, task_id: str, hidden: bool) -> Sequence[Lookalike]:
+        """How the task's known mistakes fare on its public checks, or on its hidden ones."""
+        task = next(task for task in self.plan.tasks if task.id == task_id)
+        part = replace(task, checks=[check for check in task.checks if check.hidden == hidden])
+        key = f"{self._fingerprint}-{task_id}-{hidden}-{len(part.checks)}"  # a dropped task has no checks
+        return cached(key, lambda: try_mistakes(self, self._assignment.mistakes(), part))
 
 
 def try_mistakes(judge: Judge, mistakes: Sequence[Mistake], task: TaskPlan) -> list[Lookalike]:
     """Grade each of the task's known mistakes on it, to learn what their results look like."""
     lookalikes = []
     for mistake in mistakes:
-        if mistake.task == task.id and task.checks:
+        if mistake.task == task.id:
             submission = judge.jobs.read(source_of(mistake.source))
             signatures = {c.number: judge.try_check(submission, c).verdict.signatures for c in task.checks}
             lookalikes.append(Lookalike(mistake.title, mistake.hint, signatures))

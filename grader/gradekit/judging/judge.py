@@ -1,19 +1,18 @@
 """Grading one upload: choosing its file, and trying one check on it."""
 
 import traceback
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 from gradekit.authoring.course import Limits
 from gradekit.authoring.plan import Check, Lookalike, Plan
 from gradekit.errors import HeldBack, Mishap, Refusal
-from gradekit.intake.choice import RULE, candidates, preference
 from gradekit.intake.source import Cell, Source
 from gradekit.intake.upload import UploadedFile, read_upload
+from gradekit.judging.choosing import choose
 from gradekit.judging.feedback import notes_on
 from gradekit.judging.sitting import Outcome, Progress, Sitting
 from gradekit.judging.verdicts import shortfall, verdict_on
-from gradekit.judging.versions import hold_back_if_newer
 from gradekit.scoring.grade import Grade
 from gradekit.scoring.sheet import Sheet
 from gradekit.worker.calls import load_adapter
@@ -23,9 +22,7 @@ from gradekit.worker.starting import Spawner
 Lookalikes = Callable[[str], Sequence[Lookalike]]  # by task id
 
 _TRIES = 4  # at one upload, when the grader's own processes or files meet with a mishap
-_CHOOSING_SECONDS = 15
 _REREADING_SHARE = 1 / 6  # of a submission's time, which each further way of reading it gets on top
-_OTHERS_NAMED = 10
 
 
 def source_of(text: str) -> Source:
@@ -69,49 +66,11 @@ class Judge:
         return sheet.grade()
 
     def _fill(self, sheet: Sheet, sources: Sequence[Source], progress: Progress | None) -> None:
-        submission = self._choose(sources, sheet)
-        hold_back_if_newer(submission.source, submission.survey)
+        submission = choose(self, sources, sheet)
         sheet.notes += notes_on(submission.survey.problems)
         Sitting(self, submission, sheet, progress).run()
         if any(check.status == "failed" for check in sheet.grade().checks):
             self.jobs.spawner.verify()
-
-    def _choose(self, sources: Sequence[Source], sheet: Sheet) -> Submission:
-        problems = [source.problem for source in sources if source.problem]
-        readable = [source for source in sources if source.code or not source.problem]
-        likely = candidates(readable, self.plan.owners, self.plan.modules) if readable else ()
-        submissions = sorted(self._read_all(likely, problems), key=lambda each: preference(each.source))
-        del problems[_OTHERS_NAMED:]
-        if not submissions:
-            raise Refusal(" ".join(problems))
-        chosen = max(submissions, key=lambda submission: len(submission.survey.attempted))
-        sheet.file = chosen.source.name
-        sheet.notes += problems
-        helpers = {cell.text for cell in chosen.source.helpers.values()}
-        others = [
-            f"{each.source.name} ({len(each.survey.attempted)})"
-            for each in submissions
-            if each is not chosen and not helpers.intersection(cell.text for cell in each.source.code)
-        ]
-        if others:
-            sheet.notes.append(
-                f"Graded {sheet.file}, with {len(chosen.survey.attempted)} tasks attempted, "
-                f"and not {', '.join(others[:_OTHERS_NAMED])}. {RULE}"
-            )
-        return chosen
-
-    def _read_all(self, sources: Iterable[Source], problems: list[str]) -> list[Submission]:
-        submissions, spent = [], 0.0
-        for source in sources:
-            if spent > _CHOOSING_SECONDS * self.limits.time_factor:
-                break
-            try:
-                submissions.append(self.jobs.read(source))
-                spent += submissions[-1].seconds
-            except Refusal as refusal:
-                problems.append(str(refusal))
-                spent += _CHOOSING_SECONDS * self.limits.time_factor / 3
-        return submissions
 
     def try_check(
         self, submission: Submission, check: Check, stand_ins: Mapping[str, str] | None = None

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from gradekit.judging.judge import Judge
 
 Progress = Callable[[Grade], None]
-Lean = tuple[str, str]  # a function, and one whose stand-in it passed a check with
+Lean = tuple[str, str]  # a function, and one without whose stand-in it fails or never returns
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,7 @@ class Sitting:
         self._outcomes: dict[str, Outcome] = {}  # by check number
         self._tried: dict[tuple[str, frozenset[str]], Outcome] = {}  # by check number and stand-ins
         self._leans: set[Lean] = set()
+        self._refused: set[Lean] = set()
         # Of several tasks on one function, the first says whether the function can be built on.
         self._main_task = {task.function: task.id for task in reversed(self._tasks)}
         # What gets a stand-in, with its form. A dropped task was not asked for, so it gets one too.
@@ -48,19 +49,25 @@ class Sitting:
         # The limits of the checks that have not had their first try. Stand-ins may not eat into them.
         self._reserved = sum(check.seconds for task in self._tasks for check in task.checks)
 
+    def public_score(self) -> float:
+        """For choosing among files. Nothing is explained."""
+        self._try_all(hidden=False)
+        return self._sheet.grade().score
+
     def run(self) -> None:
         for hidden in (False, True):
-            checks = [
-                (task, check) for task in self._tasks for check in task.checks if check.hidden == hidden
-            ]
-            for task, check in checks:
-                self._first_try(task, check)
-            self._second_tries(checks)
+            self._try_all(hidden)
             self._explain(hidden)
             if not hidden:
                 problems = (p for outcome in self._outcomes.values() for p in outcome.problems)
                 self._sheet.notes += self._feedback.notes_on_loading(problems)
         self._return_points()
+
+    def _try_all(self, hidden: bool) -> None:
+        checks = [(task, check) for task in self._tasks for check in task.checks if check.hidden == hidden]
+        for task, check in checks:
+            self._first_try(task, check)
+        self._second_tries(checks)
 
     def _may_be_served(self, task: TaskPlan) -> bool:
         return task.has_stand_in and self._main_task[task.function] == task.id
@@ -93,27 +100,34 @@ class Sitting:
     def _with_stand_ins(
         self, checks: Iterable[tuple[TaskPlan, Check]]
     ) -> list[tuple[TaskPlan, Check, Outcome]]:
-        """Those that failed, tried again. No function passes by a stand-in for one that passes by its own."""
+        """Those that failed, tried again. Functions that lean on each other get no stand-ins for that."""
         failed = [(task, check) for task, check in checks if self._failed(check)]
-        refused: set[Lean] = set()
         while True:
-            tries = [(task, check, self._try_again(task, check, refused)) for task, check in failed]
-            leans = {(t.function, name) for t, _, o in tries if not o.verdict.failure for name in o.stand_ins}
-            if not (
-                circular := {lean for lean in leans if _is_circular(lean, leans | self._leans)} - refused
-            ):
+            tries = [(task, check, self._try_again(task, check)) for task, check in failed]
+            leans = {
+                (task.function, name)
+                for task, check, outcome in tries
+                if outcome.verdict.failure is None or self._recursed(check)
+                for name in outcome.stand_ins
+            }
+            circular = {lean for lean in leans - self._leans if _is_circular(lean, leans | self._leans)}
+            if circular <= self._refused:
                 self._leans |= leans
                 return tries
-            refused |= circular
+            self._refused |= circular
 
-    def _try_again(self, task: TaskPlan, check: Check, refused: Collection[Lean]) -> Outcome:
+    def _recursed(self, check: Check) -> bool:
+        failure = self._tried[check.number, frozenset()].verdict.failure
+        return bool(failure and failure.raised and failure.raised.kind == "RecursionError")
+
+    def _try_again(self, task: TaskPlan, check: Check) -> Outcome:
         """With a stand-in for each faulty function that the task's code may call."""
         first = self._tried[check.number, frozenset()]
         reaches = self._submission.survey.reaches[task.function]
         stand_ins = {
             name: form
             for name, form in self._faulty.items()
-            if name in reaches and name != task.function and (task.function, name) not in refused
+            if name in reaches and name != task.function and (task.function, name) not in self._refused
         }
         key = check.number, frozenset(stand_ins)
         affordable = self._submission.seconds + self._reserved + 4 * check.seconds <= self._judge.allowed

@@ -160,7 +160,7 @@ class _Loader:
         # A notebook's cells may be out of order, so what missed a name is tried again while that helps.
         while waiting:
             for index in waiting:
-                error = errors[index] = self._run(index, namespace)
+                error = errors[index] = self._run(index, namespace, is_retry=index in errors)
                 if error is None:
                     bound_at.update(dict.fromkeys(self._steps[index].binds, index))
                 elif name and not self._reading.tidy:
@@ -169,9 +169,10 @@ class _Loader:
             waiting = [index for index in waiting if progress and worth_retrying(index)]
         self._loaded.errors |= {i: (e, self._problem(i, e)) for i, e in errors.items() if e is not None}
 
-    def _run(self, index: int, namespace: dict[str, Any]) -> BaseException | None:
+    def _run(self, index: int, namespace: dict[str, Any], is_retry: bool) -> BaseException | None:
         step = self._steps[index]
-        before = {name: namespace.get(name, _ABSENT) for name in step.rebinds if self._reading.tidy}
+        guarded = step.binds if is_retry else step.rebinds if self._reading.tidy else ()
+        before = {name: namespace.get(name, _ABSENT) for name in guarded}
         self._announce(index, self._problem(index, None), self._loaded.namespace)
         error = _execute(step.code, namespace)
         if isinstance(error, Exception) and step.unannotated:

@@ -64,7 +64,8 @@ class Readings:
 
     def _scratch(self, function: str) -> Sequence[int]:
         outline = self._outline
-        return sorted(set(outline.optional) - {*outline.needed[function], *outline.doubtful[function]})
+        wanted = {*outline.needed.get(function, ()), *outline.doubtful.get(function, ())}
+        return sorted(set(outline.optional) - wanted)
 
     def _kinds(self, function: str) -> Iterator[str]:
         """Those that can differ from the ones before them."""

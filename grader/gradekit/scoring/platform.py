@@ -28,11 +28,11 @@ def difference(
     days = round(percent / policy.percent_per_day) if policy.percent_per_day else 0
     as_if_late = Penalty(min(max(days, 0) * policy.percent_per_day, policy.max_percent))
     candidates = (as_if_late, Penalty(policy.max_percent)) if policy.percent_per_day else (as_if_late,)
-    if score and any(abs(each.applied_to(score) - theirs) < _ROUNDING for each in candidates):
-        cause = "an extension on Gradescope" if theirs > automatic else "a late penalty on Gradescope"
-        cause += " that does not apply here"
-    elif theirs == 0:
-        cause = "Gradescope's run failed or timed out"
+    if theirs == 0:
+        cause = "Gradescope's run failed or timed out, or the work was very late there"
+    elif any(abs(each.applied_to(score) - theirs) < _ROUNDING for each in candidates):
+        cause = "an extension" if theirs > automatic else "a late penalty"
+        cause += " on Gradescope that does not apply here"
     else:
         cause = "another seed, other checks or points, or marks given by hand on Gradescope"
     return Difference(theirs, cause, withheld=max(total, automatic) < theirs and not accepted)

@@ -23,6 +23,7 @@ from gradekit.worker.starting import Spawner
 from gradekit.worker.wire import to_json
 
 _TICK = 0.1
+_BACKSTOP_SECONDS = 120
 LEAST_PATIENCE = 1.5
 _WAITED = "waited for too long without computing, as time.sleep or a lock does"
 
@@ -51,7 +52,7 @@ class Worker:
         self._waited = self._cpu = self._listened = 0.0
         self._patience = max(seconds, LEAST_PATIENCE)
         # Only a worker that gets almost no CPU lasts this long. Ticks stand still while the judge does.
-        self._ticks_left = (120 + 30 * seconds) / _TICK
+        self._ticks_left = (_BACKSTOP_SECONDS + 30 * seconds) / _TICK
         ours, theirs = socket.socketpair()
         self._channel = Channel(ours)
         self._last_words, writing = os.pipe()
