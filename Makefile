@@ -19,6 +19,7 @@ grade: .venv/run.installed
 	$(if $(and $(SUBMISSION),$(SUBMISSIONS)),$(error give SUBMISSION or SUBMISSIONS, not both))
 	@$(BIN)/bayeslab grade --out "$$OUT" $(call flag,RELEASE,--release) $(call flag,REPLACE,--replace) \
 		$(call flag,ACCEPT_LOWER,--accept-lower) $(if $(ADJUSTMENTS),--adjustments "$$ADJUSTMENTS") \
+		$(if $(SUBMISSIONS)$(filter-out out,$(OUT)),,--sample) \
 		$(if $(SUBMISSION),--one -- "$$SUBMISSION",--class -- "$${SUBMISSIONS:-examples/class}")
 
 starter dist: .venv/run.installed
@@ -28,7 +29,7 @@ audit: .venv/run.installed
 	@$(BIN)/bayeslab audit $(if $(SEEDS),--seeds $(SEEDS)) $(if $(ONLY),--only $(ONLY))
 
 test: .venv/dev.installed
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
 
 test-slow: .venv/dev.installed
 	$(BIN)/pytest -n auto -m slow

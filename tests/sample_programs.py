@@ -76,6 +76,8 @@ SCRATCH = [
     "for n in (1, 2):\n    ways = [n]\n    plt.plot(ways)",
     "range = 10\nmax = 3",
     "del ways",
+    "from math import floor as ways",
+    "from numpy import *",
     "breakpoint()",
     "data = open('results.csv').read()",
     "this is not Python",

@@ -29,7 +29,8 @@ def test_the_catalogue_covers_every_task_of_the_hundred_points(grader):
 
 @pytest.mark.parametrize("task", TASKS)
 def test_mistakes_lose_points_on_their_own_task_alone(judge, task):
-    own = [mistake for mistake in mistakes() if mistake.task == task]
+    """Those that never end are left to the whole audit."""
+    own = [mistake for mistake in mistakes() if mistake.task == task and "until_kept" not in mistake.id]
     for mistake in random.Random(0).sample(own, min(2, len(own))):
         found = judge.grade_mistake(mistake)
         assert set(found.lost) == {task}, mistake.id

@@ -135,11 +135,11 @@ def test_a_run_that_would_drop_most_of_a_class_writes_nothing(dice, graded, tmp_
 
 
 def test_a_sample_class_gives_way_to_a_real_one(dice, graded, tmp_path):
-    sample = write_folder(tmp_path / "sample", {"a.py": "", ".sample-class": ""})
-    grade_class(dice, sample, out := tmp_path / "new")
+    sample = write_folder(tmp_path / "sample", {"a.py": ""})
+    grade_class(dice, sample, out := tmp_path / "new", sample=True)
     grade_class(dice, graded[0], out)
     with pytest.raises(UsageError, match="would drop"):
-        grade_class(dice, sample, out)
+        grade_class(dice, sample, out, sample=True)
 
 
 def test_an_output_folder_of_format_1_opens(dice, graded, capsys):

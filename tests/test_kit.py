@@ -134,6 +134,7 @@ def test_the_messages_are_gradescopes(kit, grader, task):
             False,
             "the grader has no module 'matplotlib'",
         ),
+        ("EMPTY = 0\ndef rarely():\n    import yaml", True, "line 3 imports yaml, which the grader does not"),
         ("from util import EMPTY", True, "imports util.py: hand that in too"),
         (
             "def fill(x):\n    vars(__import__('sys').modules[__name__])[x] = 0\nfill('EMPTY')",

@@ -11,8 +11,8 @@ from gradekit.judging.judge import source_of
 from sample_programs import NAMINGS, SCRATCH, SETUPS, pieces
 from sample_sources import CORRECT, lost, said
 
-# Stopping these takes the full limit for top-level code, under the readings that run everything.
-ENDLESS = [scratch for scratch in SCRATCH if "while" in scratch or "sleep" in scratch]
+# Stopping the others takes seconds, under the readings that run everything.
+BRIEF = [scratch for scratch in SCRATCH if "while" not in scratch and "sleep" not in scratch]
 
 
 def is_right_under_python(source):
@@ -27,19 +27,16 @@ def test_what_python_runs_rightly_earns_full_marks(dice_grader, setup, half):
     assert not lost(dice_grader.grade_text(source))
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=40)
+@settings(derandomize=True, database=None, deadline=None, max_examples=80)
 @given(
     st.sampled_from(SETUPS),
     st.sampled_from(NAMINGS),
-    st.lists(st.tuples(st.sampled_from(SCRATCH), st.integers(1, 5)), max_size=3),
+    st.lists(st.tuples(st.sampled_from(BRIEF), st.integers(1, 5)), max_size=3),
 )
 def test_any_way_of_writing_it_with_any_scratch_work_earns_full_marks(dice_grader, setup, naming, scratch):
-    needs_python = "__main__" in setup[0] or "for HALF" in setup[0] or "half = half()" in setup[0]
     parts = pieces(*setup, naming)
     for text, position in sorted(scratch, key=lambda each: -each[1]):
-        # Where only Python's own reading is right, scratch work that would wreck that one is left out.
-        if not (needs_python and (text in ENDLESS or "ways" in text or "range" in text)):
-            parts.insert(position, text)
+        parts.insert(position, text)
     source = "\n".join(parts)
     assert not lost(dice_grader.grade_text(source)), source
 
@@ -63,6 +60,11 @@ def test_scratch_work_costs_nothing(dice_grader, scratch):
 )
 def test_what_python_could_not_run_may_earn_full_marks_too(dice_grader, setup):
     assert not lost(dice_grader.grade_text("\n".join(pieces(setup, "HALF"))))
+
+
+def test_endless_scratch_work_does_not_keep_the_whole_file_from_being_tried(dice_grader):
+    hidden_need = "import os\nos.environ.update(HALF='0.5')\nwhile True: pass\nimport time\ntime.sleep(1000)"
+    assert not lost(dice_grader.grade_text("\n".join(pieces(hidden_need, "float(os.environ['HALF'])"))))
 
 
 def test_slow_set_up_is_run_for_the_task_that_needs_it_alone(dice_grader):

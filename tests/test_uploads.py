@@ -77,6 +77,9 @@ HARMLESS = {
         "a.ipynb": notebook("%matplotlib inline\n!pip install x", "%%time\n" + WAYS, MEAN_ROLL, ROLL_BEST)
     },
     "help and shell results": {"a.ipynb": notebook("ways?\nfiles = !ls\n" + WAYS, MEAN_ROLL, ROLL_BEST)},
+    "a cell that is switched off": {
+        "a.ipynb": notebook(CORRECT, "%%script false\ndef ways(*a):\n    return -1")
+    },
     "doubled cells": {"a.ipynb": notebook(WAYS, MEAN_ROLL, WAYS, ROLL_BEST, STUBS)},
     "reordered cells": {
         "a.ipynb": notebook("@functools.cache\n" + WAYS, MEAN_ROLL, ROLL_BEST, "import functools")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from gradekit.errors import Mishap, UsageError
+from gradekit.files import is_installed
 
 if TYPE_CHECKING:
     from gradekit.authoring.assignment import Assignment
@@ -31,7 +32,10 @@ class _Commands(click.Group):
 
 def commands(assignment: Callable[[], "Assignment"]) -> click.Group:
     def configured(course: Path | None) -> "Assignment":
-        return replace(assignment(), config=course) if course else assignment()
+        chosen = replace(assignment(), config=course) if course else assignment()
+        if is_installed(chosen.solution):  # then the working folder decides which file that is
+            click.echo(f"Settings come from {chosen.config}.", err=True)
+        return chosen
 
     @click.group(cls=_Commands)
     def main() -> None:
@@ -46,6 +50,7 @@ def commands(assignment: Callable[[], "Assignment"]) -> click.Group:
     @click.option("--release", is_flag=True, help="Show hidden results in feedback.html.")
     @click.option("--replace", "replace_class", is_flag=True, help="Let this class replace another in OUT.")
     @click.option("--accept-lower", is_flag=True, help="Put totals below Gradescope's in canvas.csv too.")
+    @click.option("--sample", is_flag=True, hidden=True, help="A trial, which any later class may replace.")
     @_COURSE
     @click.option("--jobs", type=click.IntRange(1), help="Submissions graded at once. Default: one per core.")
     def grade(
@@ -56,6 +61,7 @@ def commands(assignment: Callable[[], "Assignment"]) -> click.Group:
         release: bool,
         replace_class: bool,
         accept_lower: bool,
+        sample: bool,
         course: Path | None,
         jobs: int | None,
     ) -> None:
@@ -75,6 +81,7 @@ def commands(assignment: Callable[[], "Assignment"]) -> click.Group:
                 jobs=jobs,
                 replace_class=replace_class,
                 accept_lower=accept_lower,
+                sample=sample,
             )
         elif adjustments:
             raise UsageError(f"--adjustments is for a class, and {path} is one submission")

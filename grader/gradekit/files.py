@@ -11,7 +11,8 @@ def cache_folder() -> Path:
     """It holds hidden answers, so only its owner may enter. It is safe to delete."""
     folder = platformdirs.user_cache_path("gradekit")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    folder.chmod(0o700)
+    if folder.stat().st_mode & 0o077:  # it was deleted, and made again by the way
+        folder.chmod(0o700)
     return folder
 
 
@@ -20,6 +21,10 @@ def package_folder(name: str) -> Path:
     if spec is None or spec.origin is None:
         raise ModuleNotFoundError(name)
     return Path(spec.origin).parent
+
+
+def is_installed(path: Path) -> bool:
+    return not {"site-packages", "dist-packages"}.isdisjoint(path.resolve().parts)
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:

@@ -29,8 +29,7 @@ def cached(key: str, make: Callable[[], T]) -> T:
     if checksum != _checksum(data):
         data = freeze(make()).encode()
         with suppress(OSError):
-            cache_folder()  # as it closes the folder to others, if that has to be made again
-            write_atomically(path, b"%s\n%s" % (_checksum(data), data))
+            write_atomically(cache_folder() / "plans" / path.name, b"%s\n%s" % (_checksum(data), data))
             for old in sorted(folder.glob("*.json"), key=_age)[:-_ENTRIES_KEPT]:
                 old.unlink(missing_ok=True)
     value: T = thaw(data.decode())  # also when new, so that the first run sees exactly what later ones will

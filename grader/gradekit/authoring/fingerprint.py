@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from gradekit.authoring.assignment import Assignment
-from gradekit.files import package_folder
+from gradekit.files import is_installed, package_folder
 
 _IMPORT = re.compile(
     rb"""(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+import\b|import[ \t]+([\w., \t]+))"""
@@ -46,7 +46,7 @@ def plan_fingerprint(assignment: Assignment) -> str:
         for c in task.checks
     ]
     course = assignment.course()
-    versions = sorted(map(_installed, {*libraries, package_folder("numpy") / "__init__.py"}))
+    versions = sorted(map(_version, {*libraries, package_folder("numpy") / "__init__.py"}))
     return _digest(
         [course.seed, course.false_failure_budget, sys.version_info[:2], versions, checks, contents]
     )
@@ -67,7 +67,7 @@ def _files_of(package: Path) -> Iterator[Path]:
         yield from package.rglob(pattern)
 
 
-def _installed(module: Path) -> tuple[str, int]:
+def _version(module: Path) -> tuple[str, int]:
     """An upgrade rewrites a library's files."""
     return str(module), module.stat().st_mtime_ns
 
@@ -84,7 +84,7 @@ def _with_imports(files: set[Path], known: set[str]) -> tuple[set[Path], set[Pat
                 continue
             seen.add((name, file.parent))
             for path in _locations(name, file.parent):
-                if {"site-packages", "dist-packages"} & set(path.parts):
+                if is_installed(path):
                     libraries.add(path / "__init__.py" if (path / "__init__.py").exists() else path)
                 else:
                     new = set(_files_of(path) if path.is_dir() else [path]) - found

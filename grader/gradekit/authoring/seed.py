@@ -2,13 +2,12 @@
 
 import re
 import secrets
-import sysconfig
 from pathlib import Path
 
 import tomli
 
 from gradekit.errors import UsageError
-from gradekit.files import write_atomically
+from gradekit.files import is_installed, write_atomically
 
 # Every seed that has been in this project's repository.
 PUBLISHED = ("070815881eb724b17383c475c79af4d7", "sample seed")
@@ -19,9 +18,8 @@ def with_secret_seed(config: Path, published: str) -> Path:
 
     An installed package's file is left alone, since the next upgrade would lose the seed.
     """
-    is_installed = config.resolve().is_relative_to(Path(sysconfig.get_path("purelib")).resolve())
-    target = Path("course.toml") if is_installed else config.resolve()
-    if is_installed and target.exists():
+    target = Path("course.toml") if is_installed(config) else config.resolve()
+    if is_installed(config) and target.exists():
         raise UsageError(f"{config} has a published seed. Name your own file with --course {target}.")
     seed = secrets.token_hex(16)
     setting = rb"""(?m)^((?:\xef\xbb\xbf)?\s*["']?seed["']?\s*=\s*["']+)""" + re.escape(published.encode())

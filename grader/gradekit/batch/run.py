@@ -42,6 +42,7 @@ def grade_class(
     jobs: int | None = None,
     replace_class: bool = False,
     accept_lower: bool = False,
+    sample: bool = False,
 ) -> None:
     """Grade a folder of students, or a platform's export, into a gradebook and reports in `out`."""
     from gradekit.batch.whole_class import run_class  # grade_one starts sooner without it
@@ -56,6 +57,7 @@ def grade_class(
             release=release,
             replace_class=replace_class,
             accept_lower=accept_lower,
+            sample=sample,
         )
     except KeyboardInterrupt:
         print_interrupted()

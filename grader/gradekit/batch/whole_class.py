@@ -31,7 +31,6 @@ from gradekit.scoring.platform import difference
 
 _CLASS_FILES = ("grades.csv", "grades.xlsx", "canvas.csv", "index.html")
 _STUDENT_FILES = ("results.json", "feedback.html")
-_SAMPLE_MARK = ".sample-class"  # a file in the folder of a made-up class
 
 
 def run_class(
@@ -44,6 +43,7 @@ def run_class(
     release: bool,
     replace_class: bool,
     accept_lower: bool,
+    sample: bool,
 ) -> None:
     if jobs is not None and jobs < 1:
         raise UsageError(f"the number of jobs must be at least 1, not {jobs}")
@@ -64,7 +64,7 @@ def run_class(
         names = {*_CLASS_FILES, *(name for each in roster.submissions for name in _files_of(each))}
         output.claim(sorted(names))
         load_plan(assignment)
-        store.save_run(replace(store.last_run(), is_sample=(path / _SAMPLE_MARK).is_file()))
+        store.save_run(replace(store.last_run(), is_sample=sample))
         if named_sheet:
             store.save_run(replace(store.last_run(), adjustments=_portable(named_sheet, out)))
         output.keep_only(names)

@@ -59,7 +59,9 @@ def try_mistakes(judge: Judge, mistakes: Sequence[Mistake], task: TaskPlan) -> l
     for mistake in mistakes:
         if mistake.task == task.id:
             submission = judge.jobs.read(source_of(mistake.source))
-            signatures = {c.number: judge.try_check(submission, c).verdict.signatures for c in task.checks}
+            # Ours need a small part of each limit, unless they never end.
+            checks = (replace(check, seconds=max(check.seconds / 3, 1)) for check in task.checks)
+            signatures = {c.number: judge.try_check(submission, c).verdict.signatures for c in checks}
             lookalikes.append(Lookalike(mistake.title, mistake.hint, signatures))
     judge.jobs.spawner.verify()  # as these are kept for good
     return lookalikes

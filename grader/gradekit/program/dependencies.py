@@ -9,7 +9,7 @@ import sys
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from gradekit.program.statements import Statement, callees, placeholder
+from gradekit.program.statements import Statement, callees, modules_imported, placeholder
 
 # With these, a string can name any function.
 _BY_STRING = frozenset({"globals", "vars", "getattr", "setattr", "eval", "exec"})
@@ -30,7 +30,7 @@ class Dependencies:
         self._graded = frozenset(graded)
         self.late_stubs = set(_late_stubs(statements))
         self._statements = [s for s in statements if s not in self.late_stubs]
-        self.rebindings = dict(self._rebindings())
+        self.rebindings = dict([*self._rebindings(), *self._late_imports()])
         self.optional = [s for s in self._statements if s in self.rebindings or not _is_harmless(s)]
 
         functions = {f.name for s in self._statements for f in s.functions}
@@ -70,6 +70,7 @@ class Dependencies:
         changing = {s for s, touched in self._touched.items() if touched & live & self._variables}
         live |= {name for s in changing for name in self._touched[s]}
         giving = {s for name in live for s in self.providers.get(name, ())}.intersection(self.optional)
+        giving |= {s for s in self.optional if "*" in s.binds}
         return giving, changing - giving
 
     def _provides(self, statement: Statement) -> set[str]:
@@ -93,6 +94,20 @@ class Dependencies:
                     yield s, Rebinding(frozenset(names), frozenset(trials), frozenset(variables))
                 data.update((s.module, name) for name in s.assigns)
             bound.update((s.module, name) for name in s.assigns)
+
+    def _late_imports(self) -> Iterator[tuple[Statement, Rebinding]]:
+        """Such as `from random import random` or `from numpy import *`, below code that uses those names."""
+        own = {s.module.partition(".")[0] for s in self._statements}
+        bound_by = dict.fromkeys(vars(builtins), "")  # an import's text, or "" for anything else
+        used: set[str] = set()
+        for s in (s for s in self._statements if not s.module):
+            text = ast.dump(s.node) if s.is_import else ""
+            if s.is_import and own.isdisjoint(modules_imported(s.node)):
+                at_risk = used if "*" in s.binds else used & s.binds
+                if names := frozenset(name for name in at_risk if bound_by.get(name, text) != text):
+                    yield s, Rebinding(names, names, frozenset())
+            bound_by |= dict.fromkeys(s.assigns, text)
+            used |= s.inner_uses | (s.assigns & self._graded)
 
     def _trial_names(self, statement: Statement) -> set[str]:
         if any(isinstance(part, ast.FunctionDef | ast.ClassDef | ast.Lambda) for part in statement.parts):

@@ -209,7 +209,7 @@ def _execute(code: CodeType, namespace: dict[str, Any]) -> BaseException | None:
 def _is_spoilt(name: str, earlier: object, now: object, trials: Collection[str]) -> bool:
     """As by `total = total(data)`, `sum = 0`, `for p in ...` or `del helper`."""
     if earlier is _ABSENT:
-        return hasattr(builtins, name) and not _is_code(now)
+        return hasattr(builtins, name) and now is not _ABSENT and (name in trials or not _is_code(now))
     return (
         now is _ABSENT
         or (name in trials and earlier is not None)

@@ -14,6 +14,11 @@ _COMMENTED_CELL = re.compile(
 )
 
 
+def is_not_python(cell: str) -> bool:
+    """Such as a shell script, or code that `%%script false` has switched off."""
+    return bool(re.match(r"\s*%%(bash|sh|script|html|HTML|markdown|latex|javascript|js|svg|sql)\b", cell))
+
+
 def plain_line(line: str) -> str:
     """The Python that a line stands for. Most magics do nothing that grading needs."""
     if timed := _TIMED.match(line):

@@ -9,7 +9,7 @@ import warnings
 from dataclasses import dataclass
 from types import CodeType
 
-from gradekit.program.magics import exported_code, plain_line, uncommented
+from gradekit.program.magics import exported_code, is_not_python, plain_line, uncommented
 
 _DEF = re.compile(r"\s*(?:async\s+)?def\s+([^\W\d]\w*)")
 _CLASS = re.compile(r"\s*class\s+([^\W\d]\w*)\s*(\([\w., ]*\))?")
@@ -37,6 +37,8 @@ def split_lines(text: str) -> list[str]:
 
 def compile_cell(text: str, place: str) -> tuple[Compiled, list[Problem]]:
     """Each top-level statement with its code. A function that is broken raises its error when called."""
+    if is_not_python(text):
+        return [], []
     lines = split_lines(uncommented("\n".join(split_lines(text))))
     if isinstance(compiled := _compile(lines, place), list):
         return compiled, []

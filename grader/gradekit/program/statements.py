@@ -96,6 +96,16 @@ def callees(node: ast.AST) -> set[str]:
     return {getattr(function, "id", None) or getattr(function, "attr", "") for function in functions}
 
 
+def modules_imported(node: ast.AST) -> list[str]:
+    """The top-level packages of an absolute import. Any other node has none."""
+    match node:
+        case ast.Import(names):
+            return [alias.name.partition(".")[0] for alias in names]
+        case ast.ImportFrom(str(module), _, 0):
+            return [module.partition(".")[0]]
+    return []
+
+
 def placeholder(function: Function) -> str:
     """The error that a stub or a broken function raises in place of a body, or "" for real code."""
     match function.body[1:] if ast.get_docstring(function) is not None else function.body:

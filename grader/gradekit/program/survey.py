@@ -15,7 +15,14 @@ from gradekit.program.dependencies import Dependencies
 from gradekit.program.loader import Step
 from gradekit.program.newer import newer_names
 from gradekit.program.repair import Problem, compile_cell
-from gradekit.program.statements import Function, Statement, callees, placeholder, statements_of
+from gradekit.program.statements import (
+    Function,
+    Statement,
+    callees,
+    modules_imported,
+    placeholder,
+    statements_of,
+)
 
 Owners = Mapping[str, str]  # each graded function, and the class that holds it or ""
 
@@ -42,6 +49,7 @@ class Survey:
     helpers: Mapping[str, Sequence[str]] = field(default_factory=dict)
     problems: Sequence[Problem] = ()  # what did not compile
     rebindings: Sequence[Problem] = ()  # where a variable that functions use gets a second value
+    imports: Mapping[str, str] = field(default_factory=dict)  # each package, and where it is first imported
     newer: Sequence[str] = ()  # what it imports that this Python lacks and a later one has
     advice: Mapping[str, str] = field(default_factory=dict)  # where a missing function seems to have gone
     lines: Mapping[str, str] = field(default_factory=dict)  # where each function is defined
@@ -72,6 +80,12 @@ def survey(source: Source, owners: Owners) -> Survey:
             for s, rebinding in found.rebindings.items()
             for name in sorted(rebinding.variables)
         ],
+        imports={
+            package: f"{s.code.co_filename}, line {getattr(part, 'lineno', 0)}"
+            for s in reversed(statements)
+            for part in s.parts
+            for package in modules_imported(part)
+        },
         newer=newer_names(statements),
         advice={name: _advice(name, source, lines, owners) for name in owners if name not in attempted},
         lines=lines,

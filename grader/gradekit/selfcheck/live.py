@@ -1,9 +1,11 @@
 """What can be told of a notebook's live definitions, whose imports have already succeeded."""
 
+import ast
 import dis
 import inspect
 import linecache
 import sys
+import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -13,7 +15,7 @@ import numpy as np
 
 from gradekit.authoring.plan import Plan
 from gradekit.intake.source import Cell, Source
-from gradekit.program.statements import nested_code
+from gradekit.program.statements import nested_code, placeholder
 from gradekit.program.surroundings import grader_has
 
 
@@ -30,15 +32,15 @@ def source_of(namespace: dict[str, Any]) -> Source:
 
 
 def attempted_in(namespace: dict[str, Any]) -> list[str]:
-    """Those that do not end as a stub does."""
-    return [name for name, f in functions_in(namespace).items() if _is_more_than_a_stub(f)]
+    return [name for name, function in functions_in(namespace).items() if _is_more_than_a_stub(function)]
 
 
 def _is_more_than_a_stub(function: FunctionType) -> bool:
     try:
-        return not inspect.getsource(function).rstrip().endswith("NotImplementedError")
-    except OSError:
+        node = ast.parse(textwrap.dedent(inspect.getsource(function))).body[0]
+    except (OSError, SyntaxError):
         return False
+    return not (isinstance(node, ast.FunctionDef) and placeholder(node))
 
 
 def import_notes(plan: Plan, namespace: dict[str, Any]) -> list[str]:

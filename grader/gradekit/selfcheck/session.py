@@ -15,6 +15,7 @@ from gradekit.intake.helpers import files_beside, with_helpers
 from gradekit.intake.source import Source, read_source
 from gradekit.judging.diagnosis import diagnose
 from gradekit.judging.feedback import Feedback, notes_on
+from gradekit.program.surroundings import grader_has
 from gradekit.program.survey import Survey, survey
 from gradekit.selfcheck import live
 from gradekit.selfcheck.running import Run, Runner
@@ -62,6 +63,13 @@ class SelfCheck:
             linecache.cache[cell.place] = (len(cell.text), None, cell.text.splitlines(True), cell.place)
         surveyed = survey(source, kit.plan.owners)
         notes = [*filter(None, [source.problem]), *notes_on(surveyed.problems)]
+        there = [*kit.plan.modules, path.stem, "google"]  # the last is for the notebook's own set-up on Colab
+        there += [name.partition(".")[0] for name in source.helpers]
+        notes += [
+            f"{place} imports {package}, which the grader does not have. Code that needs it fails there."
+            for package, place in sorted(surveyed.imports.items())
+            if not grader_has(package, there)
+        ]
         return cls(kit, Runner(kit.plan, kit.memory_mb, kit.output_mb, surveyed), source, surveyed, notes)
 
     @classmethod

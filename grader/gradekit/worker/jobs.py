@@ -23,7 +23,7 @@ from gradekit.worker.pool import Ending, Gone, Worker
 from gradekit.worker.starting import Spawner
 from gradekit.worker.wire import freeze, thaw
 
-_SURVEY_SECONDS = 6
+_SURVEY_SECONDS = 4
 _STAND_IN_MEMORY_MB = 100
 _FRAME = re.compile(r'^  File "(.*)", line (\d{1,9}) in (.*)$', re.MULTILINE)
 _FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT, signal.SIGQUIT)
