@@ -102,11 +102,11 @@ class Dependencies:
         used: set[str] = set()
         for s in (s for s in self._statements if not s.module):
             text = ast.dump(s.node) if s.is_import else ""
-            if s.is_import and own.isdisjoint(modules_imported(s.node)):
-                at_risk = used if "*" in s.binds else used & s.binds
-                if names := frozenset(name for name in at_risk if bound_by.get(name, text) != text):
-                    yield s, Rebinding(names, names, frozenset())
-            bound_by |= dict.fromkeys(s.assigns, text)
+            is_foreign = s.is_import and own.isdisjoint(modules_imported(s.node))
+            at_risk = set() if not is_foreign else used if "*" in s.binds else used & s.binds
+            if names := frozenset(name for name in at_risk if bound_by.get(name, text) != text):
+                yield s, Rebinding(names, names, frozenset())
+            bound_by |= dict.fromkeys(s.assigns - names, text)
             used |= s.inner_uses | (s.assigns & self._graded)
 
     def _trial_names(self, statement: Statement) -> set[str]:
