@@ -94,6 +94,10 @@ def hundreds_of_observations(networks: Networks) -> Cases:
     triangle = networks.on(((), (0,), (0, 1)))
     for asked, observed in permutations(triangle.variables, 2):
         yield _under_faint_signs(networks, triangle, asked, [asked], {observed: 0})
+    # The whole triangle is summed out, since the query lies apart from it.
+    for names in permutations(networks.names(2)):
+        net = networks.on(((), (0,), (0, 1), ()), [2] * 4, names=[*names, "Seen", "Apart"])
+        yield _under_faint_signs(networks, net, "Apart", ["Apart"], {"Seen": 0})
 
 
 def _under_faint_signs(
