@@ -1,5 +1,7 @@
 """Runaway code costs its own task, with the cause and the line."""
 
+from dataclasses import replace
+
 import pytest
 
 from gradekit.judging.judge import source_of
@@ -51,6 +53,13 @@ def test_a_runaway_costs_its_own_task(dice_grader, line):
 def test_an_unwieldy_result_is_described(dice_grader, line, cause):
     grade = dice_grader.grade_text(ways_starting_with(line))
     assert lost(grade) == {"ways"} and cause in said(grade)
+
+
+def test_short_sleeps_between_answers_add_up(dice_grader):
+    submission = dice_grader.jobs.read(source_of(ways_starting_with("time.sleep(0.09)")))
+    check = dice_grader.plan.tasks[1].checks[2]
+    failure = dice_grader.try_check(submission, replace(check, cases=[*check.cases] * 4)).verdict.failure
+    assert "waited for too long" in failure.raised.message
 
 
 def test_code_that_switches_the_timer_off_is_still_stopped(dice_grader):

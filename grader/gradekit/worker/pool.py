@@ -75,7 +75,6 @@ class Worker:
         if kind != READY:
             raise Mishap(f"a worker could not be started: {self.end().last_words}")
         self.guards: list[str] = json.loads(text)
-        ours.settimeout(_TICK)
 
     def may_wait(self, seconds: float, in_all: float = math.inf) -> None:
         """For this long from now on, but no longer than `in_all` since it started."""
@@ -83,6 +82,7 @@ class Worker:
 
     def send(self, kind: str, text: str) -> None:
         unsent = memoryview(f"{kind}{text}\n".encode("ascii"))
+        self._channel.connection.settimeout(_TICK)
         while unsent:
             try:
                 unsent = unsent[self._channel.connection.send(unsent) :]
@@ -93,6 +93,8 @@ class Worker:
 
     def receive(self) -> tuple[str, str]:
         while True:
+            # Waking at the tick's end, and not at the next message, finds a worker in the midst of a nap.
+            self._channel.connection.settimeout(_TICK - self._listened)
             began = time.monotonic()
             try:
                 message = self._channel.poll()
