@@ -54,6 +54,9 @@ def assignments_of_any_network(networks: Networks) -> Cases:
         yield answered(joint_probability(net, {n: networks.between(0, s - 1) for n, s in net.size.items()}))
     for net in (*networks.twins(), *networks.near_twins()):
         yield answered(joint_probability(net, dict.fromkeys(net.variables, 0)))
+    net = networks.twins()[0]
+    for order in permutations(net.variables):
+        yield answered(joint_probability(net, dict(zip(order, (0, 0, 1), strict=True))))
     for net, _, evidence in networks.repetitive():
         yield answered(joint_probability(net, dict.fromkeys(net.variables, 1) | evidence))
     net, evidence = networks.with_rare_signs(chain(3), 1e-25)
@@ -108,6 +111,8 @@ def queries_on_any_network(networks: Networks) -> Cases:
     for net in networks.near_twins():
         for asked, seen in permutations(sorted(net.variables), 2):
             yield answered(exact_inference(net, [asked], {seen: 1}))
+        for asked, first, second in permutations(net.variables):
+            yield answered(exact_inference(net, [asked], {first: 0, second: 1}))
     for question in networks.repetitive():
         yield answered(exact_inference(*question))
     for shape in (COLLIDERS, DIAMOND, chain(7)):  # from a root to a far descendant, and back

@@ -26,29 +26,58 @@ def long_chain(networks: Networks) -> Cases:
     yield answered(large_networks(BayesNet([Table("X1", [0.5, 0.5]), *links]), ["X1"], {"X70": 1}))
 
 
+Piece = tuple[Shape, Shape]  # the unobserved nodes, and then the observed ones
+
+
+def _spokes(count: int) -> Piece:
+    """Summing the hub out before its spokes joins them all in one table."""
+    return [(), *[(0,)] * count], [(1 + spoke,) for spoke in range(count)]
+
+
+def _shared_cause(count: int) -> Piece:
+    """The same from below: each cause shares an observed effect with a hub that comes after them all."""
+    return [*[()] * (count + 1), (count,), (count + 1,)], [(cause, count + 2) for cause in range(count)]
+
+
+def _centipede(count: int) -> Piece:
+    """A spine with legs, each in a group of five. The spine has fewest neighbours, but joins all the legs."""
+    feet = [(count + leg, *range(2 * count + 4 * leg, 2 * count + 4 * leg + 4)) for leg in range(count)]
+    return [*chain(count), *((node,) for node in range(count)), *[()] * 4 * count], feet
+
+
+def _families(count: int) -> Piece:
+    """A hub that looks harmless if the links between co-parents, or those of earlier steps, are forgotten."""
+    children = [range(3 * family, 3 * family + 3) for family in range(count)]
+    links = [(3 * count + family,) for family in range(count)]
+    return [*[()] * 3 * count, *children, (), *links], [(4 * count, 4 * count + 1 + n) for n in range(count)]
+
+
+def _side_by_side(*pieces: Piece) -> Piece:
+    unobserved: list[Sequence[int]] = []
+    observed: list[Sequence[int]] = []
+    for own_unobserved, own_observed in pieces:
+        start = len(unobserved)
+        unobserved += [[start + parent for parent in parents] for parents in own_unobserved]
+        observed += [[start + parent for parent in parents] for parents in own_observed]
+    return unobserved, observed
+
+
 @large_networks.hidden(weight=2, seconds=5)
 def wide_and_deep(networks: Networks) -> Cases:
     """Large networks, in some of which the order of elimination matters"""
-    # Summing a hub out before its 60 spokes would need a table of 2^60 entries.
-    spokes: Shape = [(), *[(0,)] * 60, *((1 + spoke,) for spoke in range(60))]
-    # The same from below: each of 40 causes shares an observed effect with a hub that comes after them all.
-    shared_cause: Shape = [*[()] * 41, (40,), (41,), *((cause, 42) for cause in range(40))]
     ladder: Shape = [(), (0,), *((node - 2, node - 1) if node % 2 else (node - 2,) for node in range(2, 80))]
-    # A spine of 26, each with a leg that has three feet, each with a sign. The spine has the fewest
-    # neighbours at first, but summing it out joins all the legs. So an order has to count the links it makes.
-    legs, feet = ((node,) for node in range(26)), ((26 + foot // 3,) for foot in range(78))
-    centipede: Shape = [*chain(26), *legs, *feet, *((52 + foot,) for foot in range(78))]
-    # 26 families of four. Each has a link that shares an observed effect with one hub. The hub looks
-    # harmless to an order that forgets the links made by earlier steps, or those between co-parents.
-    families: Shape = [*[()] * 78, *(range(3 * n, 3 * n + 3) for n in range(26)), ()]
-    families = [*families, *((78 + n,) for n in range(26)), *((104, 105 + n) for n in range(26))]
-    for shape, observed in ((spokes, 60), (shared_cause, 40), (ladder, 2), (centipede, 78), (families, 26)):
-        names = networks.names(len(shape))
-        sizes = [3 if shape in (centipede, families) else networks.between(2, 3) for _ in shape]
-        net = networks.on(shape, sizes, names=names)
+    for (unobserved, observed), sizes in (
+        (_spokes(60), (2, 3)),
+        (_shared_cause(40), (2, 3)),
+        ((ladder[:-2], ladder[-2:]), (2, 3)),
+        (_families(22), (3, 3)),
+        (_side_by_side(_spokes(20), _shared_cause(20), _centipede(20)), (3, 3)),  # no fixed order suits all
+    ):
+        names = networks.names(len(unobserved) + len(observed))
+        net = networks.on([*unobserved, *observed], [networks.between(*sizes) for _ in names], names=names)
         values = networks.possible(net)
-        query = [names[-observed - 2], names[2]]
-        yield answered(large_networks(net, query, {name: values[name] for name in names[-observed:]}))
+        query = [names[len(unobserved) - 4], names[2]]
+        yield answered(large_networks(net, query, {name: values[name] for name in names[len(unobserved) :]}))
     for path in sorted(NETWORKS.glob("*")):
         if path.name.lower().endswith((".bif", ".bif.gz")):
             net = _with_plain_names(read_bif(path))
@@ -95,8 +124,8 @@ def hundreds_of_observations(networks: Networks) -> Cases:
     for asked, observed in permutations(triangle.variables, 2):
         yield _under_faint_signs(networks, triangle, asked, [asked], {observed: 0})
     # The whole triangle is summed out, since the query lies apart from it.
-    for names in permutations(networks.names(2)):
-        net = networks.on(((), (0,), (0, 1), ()), [2] * 4, names=[*names, "Seen", "Apart"])
+    for pair in permutations(networks.names(2)):
+        net = networks.on(((), (0,), (0, 1), ()), [2] * 4, names=[*pair, "Seen", "Apart"])
         yield _under_faint_signs(networks, net, "Apart", ["Apart"], {"Seen": 0})
 
 

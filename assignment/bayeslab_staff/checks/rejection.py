@@ -194,6 +194,7 @@ def draws_are_really_made(networks: Networks) -> Cases:
     yield _few(net, [cause], {sign: 0}, 1, 250)
     yield _few(net, [cause], {sign: 1}, 3, 150)
     for chance in (1e-30, 0):
-        net, evidence = networks.with_rare_signs(chain(3), chance)
-        yield _nothing(net, net.variables[:1], evidence)
+        for shape in (chain(3), ((), (0,), ())):  # on a leaf, and on a root, which could simply be set
+            net, evidence = networks.with_rare_signs(shape, chance)
+            yield _nothing(net, [name for name in net.variables if name not in evidence][:1], evidence)
     yield effort.every_draw_counts(rejection_inference, networks)
