@@ -31,6 +31,11 @@ from gradekit.worker.wire import Record
 _DOUBT = 1e-5  # for each interval
 _ENOUGH = 5e-4
 _RUNS = {1: 25_000, 2: 550, 3: 150}  # what it takes to get there, by how many cases catch the mistake
+# Only one long run catches each of these, and 25,000 of those take an hour. The audit tries 100.
+ARGUED = {
+    "gibbs_inference.capped": "no share of 1,000 counted states is below 1/1,000",
+    "rejection_inference.capped": "all six counts would have to be next to multiples of 2000/7",
+}
 
 
 def is_statistical(mistake: Mistake) -> bool:
@@ -101,6 +106,8 @@ def power_of(mistake_id: str) -> float | None:
         if signature not in (PASSED, "stopped")
     ]
     trials = _Trials(submission.survey.program)
+    if mistake_id in ARGUED:
+        return float(any(trials.passes(check, case, 100) == 0 for check, case, _ in catching))
     miss, doubt, others = 1.0, 0.0, []
     with np.errstate(all="ignore"):
         for check, case, _ in catching:

@@ -8,7 +8,7 @@ from bayeslab_staff.assignment import ASSIGNMENT
 from bayeslab_staff.audit.chance import false_failures
 from bayeslab_staff.audit.detection import findings_under
 from bayeslab_staff.audit.mutants import equivalents, mutants, survivors
-from bayeslab_staff.audit.power import power_of
+from bayeslab_staff.audit.power import ARGUED, power_of
 from bayeslab_staff.audit.rig import CORES, in_parallel
 from bayeslab_staff.catalogue import mistakes
 from gradekit.judging.show import columns
@@ -74,9 +74,11 @@ def _power(seeds: int) -> Iterator[str]:
     powers = {
         id: p for id, p in zip(ids, in_parallel(power_of, ids, "mistakes"), strict=True) if p is not None
     }
-    yield columns(
-        [["mistake", "power, at least"], *([id, f"{p:.5f}{_mark(p < 0.999)}"] for id, p in powers.items())]
-    )
+    rows = [
+        [id, (f"by argument: {ARGUED[id]}" if id in ARGUED else f"{p:.5f}") + _mark(p < 0.999)]
+        for id, p in powers.items()
+    ]
+    yield columns([["mistake", "power, at least"], *rows])
     least = min(powers.values(), default=1)
     yield f"The least power over {len(powers)} mistakes in random code is {least:.5f}."
 
