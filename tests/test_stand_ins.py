@@ -77,6 +77,20 @@ def test_a_stand_in_returns_the_kind_of_collection_that_the_students_own_does(gr
     assert "gibbs_conditional" not in lost(grade) and "markov_blanket" in lost(grade)
 
 
+def test_a_stand_in_may_be_given_networks_that_the_student_builds(grader):
+    source = grader.plan.solution + (
+        "\nright = joint_probability\n"
+        "def markov_blanket(net, name):\n    return None\n"
+        "def joint_probability(net, assignment):\n"
+        "    for _ in range(2):\n"
+        "        markov_blanket(BayesNet([Table('Own', [1])]), 'Own').add(1)\n"
+        "    for name in assignment:\n"
+        "        assert markov_blanket(net, name) >= set(net.parents[name])\n"
+        "    return right(net, assignment)\n"
+    )
+    assert lost(grader.grade_text(source)) == {"markov_blanket"}
+
+
 def test_a_design_is_never_served_by_a_stand_in(grader):
     source = "def markov_blanket(net, name):\n    raise ValueError(hard_for_gibbs())\n"
     assert "Lamp" not in said(grader.grade_text(source))

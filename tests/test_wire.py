@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from gradekit.judging.show import show
 from gradekit.judging.verdicts import verdict_on
 from gradekit.worker.calls import Answer
-from gradekit.worker.wire import Decoder, Encoder, Record, to_json
+from gradekit.worker.wire import Decoder, Encoder, Record, TooLarge, to_json
 
 quick = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 atoms = (
@@ -41,6 +41,14 @@ def test_plain_data_arrives_unchanged(value):
 def test_numpy_values_arrive_as_plain_ones():
     assert [type(value) for value in sent([np.bool_(1), np.int8(1), np.float32(1)])] == [bool, int, float]
     assert sent(np.arange(6).reshape(2, 3).T).tolist() == [[0, 3], [1, 4], [2, 5]]
+
+
+def test_a_value_that_is_too_large_to_send_is_never_referred_to():
+    encoder, record = Encoder(share=True), Record("sample", (1,))
+    with pytest.raises(TooLarge):
+        encoder.encode([record, list(range(100))], max_items=10)
+    first, second = Decoder(share=True).decode(to_json(encoder.encode([record, record])))
+    assert first is second and first.fields == (1,)
 
 
 def test_a_worker_cannot_name_a_class_to_build():

@@ -65,7 +65,9 @@ class Peer:
     def _call(self, target: str | int, /, *args: Any, **kwargs: Any) -> Any:
         volatile = len(self._lent), self._rng_sent
         text = to_json(self._encoder.encode([target, list(args), kwargs], _MAX_ITEMS))
-        if (reply := self._replies.get(text)) is None:
+        if (reply := self._replies.get(text)) is not None:
+            self._encoder.retract()
+        else:
             self._channel.send(CALL, text)
             reply = self.serve()
             repeatable = isinstance(target, str) and volatile == (len(self._lent), self._rng_sent)

@@ -51,11 +51,21 @@ class Encoder:
     ) -> None:
         self._flatten, self._share, self._trusted = flatten, share, trusted
         self._numbers: dict[Record, int] = {}
+        self._numbered_before = 0
         self._room = 0.0
 
     def encode(self, value: Any, max_items: float = float("inf")) -> Any:
-        self._room = max_items
-        return self._encode(value)
+        self._room, self._numbered_before = max_items, len(self._numbers)
+        try:
+            return self._encode(value)
+        except BaseException:
+            self.retract()
+            raise
+
+    def retract(self) -> None:
+        """The latest value will not be sent after all, so no later one may refer to its Records."""
+        while len(self._numbers) > self._numbered_before:
+            self._numbers.popitem()
 
     def _take(self, items: float) -> None:
         self._room -= items
