@@ -117,6 +117,7 @@ class Networks:
         Each comes with a query and evidence.
         """
         yield self.sensors()
+        yield self.opposites()
         # Two identical branches, so that the factors left by summing out are identical too.
         names, link = self.names(5), self.rows([2, 2], floor=0.1)
         shape: Shape = ((), (0,), (0,), (1,), (2,))
@@ -140,6 +141,13 @@ class Networks:
         p = np.array([[trust, 1000 - trust], [1000 - trust, trust]]) / 1000
         net = BayesNet([Table(cause, [0.8, 0.2]), *(Table(f"{name} | {cause}", p) for name in sensors)])
         return net, [cause], dict.fromkeys(sensors, 1)
+
+    def opposites(self) -> tuple[BayesNet, list[str], dict[str, int]]:
+        """Two causes with identical tables, whose signs have one reading and opposite meanings."""
+        names, sign = self.names(4), np.array([[0.95, 0.05], [0.05, 0.95]])
+        tables = [np.full(2, 0.5), np.full(2, 0.5), sign, sign[::-1]]
+        net = self.on(((), (), (0,), (1,)), [2] * 4, rows=lambda node, _: tables[node], names=names)
+        return net, names[:2], dict.fromkeys(names[2:], 1)
 
     def restless(self, count: int) -> BayesNet:
         """Unconnected variables, each of which leaves the value 0 at its first update and never returns."""

@@ -98,7 +98,8 @@ def conditionals_in_any_network(networks: Networks) -> Cases:
         for name in net.variables:
             yield answered(gibbs_conditional(net, name, dict.fromkeys(sorted(net.variables), 0)))
     for net, query, evidence in networks.repetitive():
-        yield answered(gibbs_conditional(net, query[0], dict.fromkeys(net.variables, 1) | evidence))
+        for name in query:
+            yield answered(gibbs_conditional(net, name, dict.fromkeys(net.variables, 1) | evidence))
     for chance in (1e-9, 1e-30):
         net, evidence = networks.with_rare_signs(DIAMOND, chance)
         for name in net.variables:
@@ -281,8 +282,8 @@ def chains_on_any_network(networks: Networks) -> Cases:
         yield _distant_hold(networks, downwards)
     for net in networks.twins([()]):
         yield _run(net, net.variables, [], dict.fromkeys(net.variables, 0), 200)
-    net, query, evidence = networks.sensors()
-    yield _run(net, query, list(evidence), {query[0]: 0, **evidence}, 300)
+    for net, query, evidence in (networks.sensors(), networks.opposites()):
+        yield _run(net, query, list(evidence), dict.fromkeys(query, 0) | evidence, 200)
     yield from _only_a_chain_passes(networks)
 
 
