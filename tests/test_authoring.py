@@ -1,11 +1,13 @@
 """The recipes of docs/authoring.md, and what staff are told when they get one wrong."""
 
 import gzip
+import os
 import re
 import runpy
 import shutil
 import subprocess
 import sys
+import time
 import zipfile
 from dataclasses import replace
 from functools import reduce
@@ -180,6 +182,15 @@ def test_the_fingerprint_covers_what_the_checks_import(tmp_path, monkeypatch, im
     assert plan_fingerprint(assignment) == before
     (tmp_path / "second/part.py").write_text("A = 2")
     assert plan_fingerprint(assignment) != before
+
+
+def test_a_process_that_outlives_an_edit_keeps_its_plan_to_itself(tmp_path, monkeypatch):
+    shutil.copytree(DICE, tmp_path, dirs_exist_ok=True)
+    assignment = runpy.run_path(str(tmp_path / "assignment.py"))["ASSIGNMENT"]
+    os.utime(tmp_path / "assignment.py")
+    ours = plan_fingerprint(assignment)
+    monkeypatch.setattr("gradekit.authoring.fingerprint.LOADED_AT", time.time())
+    assert plan_fingerprint(assignment) != ours
 
 
 def test_a_new_title_redraws_nothing(dice):

@@ -67,6 +67,10 @@ def test_endless_scratch_work_does_not_keep_the_whole_file_from_being_tried(dice
     assert not lost(dice_grader.grade_text("\n".join(pieces(hidden_need, "float(os.environ['HALF'])"))))
 
 
+def test_a_late_import_of_everything_does_not_replace_what_functions_use(dice_grader):
+    assert not lost(dice_grader.grade_text(f"{CORRECT}from numpy import *\n"))
+
+
 def test_slow_set_up_is_run_for_the_task_that_needs_it_alone(dice_grader):
     slow = "import time\ndef prepare():\n    time.sleep(0.3)\n    return 0.5\nHALF = prepare()"
     submission = dice_grader.jobs.read(source_of("\n".join(pieces(slow, "HALF"))))

@@ -1,6 +1,7 @@
 """What staff write: an assignment, its tasks and their checks."""
 
 import sys
+import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,6 +12,8 @@ from numpy.random import Generator
 from gradekit.authoring.course import Course, read_course
 from gradekit.judging.expect import Expectation
 from gradekit.worker.calls import Call
+
+LOADED_AT = time.time()  # about when this process read the checks
 
 # A statistical expectation is made once its share of the false-failure budget is known.
 Budgeted = Callable[[float], Expectation]

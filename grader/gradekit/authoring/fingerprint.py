@@ -6,10 +6,11 @@ import importlib.util
 import inspect
 import re
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from gradekit.authoring.assignment import Assignment
+from gradekit.authoring.assignment import LOADED_AT, Assignment
 from gradekit.files import is_installed, package_folder
 
 _IMPORT = re.compile(
@@ -45,6 +46,9 @@ def plan_fingerprint(assignment: Assignment) -> str:
         for task in assignment.tasks
         for c in task.checks
     ]
+    # After an edit, this process still runs the old checks. No later one may take its plan for the new.
+    if any(file.is_file() and LOADED_AT < file.stat().st_mtime <= time.time() for file in files):
+        contents.append((str(LOADED_AT), b""))
     course = assignment.course()
     versions = sorted(map(_version, {*libraries, package_folder("numpy") / "__init__.py"}))
     return _digest(

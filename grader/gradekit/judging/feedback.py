@@ -123,7 +123,7 @@ class Feedback:
 
     def _problems(self, task: TaskPlan, failure: Failure, problems: Sequence[Problem]) -> list[str]:
         """The broken lines that the task may depend on, unless its traceback has shown them."""
-        reached = {task.function, *self.survey.reaches.get(task.function, ())}
+        reached = {task.function, "*", *self.survey.reaches.get(task.function, ())}
         if failure.raised and "SyntaxError" in failure.raised.bases:
             return []
         relevant = [problem for problem in problems if reached.intersection(problem.names)]

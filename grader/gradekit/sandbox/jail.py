@@ -21,7 +21,8 @@ SCRATCH = "scratch"
 
 _MANIFEST = "manifest.json"
 _JAILS_KEPT = 4  # for different assignments and installations
-_UNWANTED = shutil.ignore_patterns("tests", "*.opt-?.pyc", "*.pyi", "*.a")
+# Not whole folders of tests: numpy.testing imports from one, and `from numpy import *` imports that.
+_UNWANTED = ("test_*.py", "test_*.pyc", "*.opt-?.pyc", "*.pyi", "*.a")
 
 
 class Jail:
@@ -29,7 +30,7 @@ class Jail:
 
     def __init__(self, readable: Sequence[str]) -> None:
         family = f"jail-{_digest([sys.version, *readable])}"
-        self.root = cache_folder() / f"{family}-{_digest(_versions(readable))}"
+        self.root = cache_folder() / f"{family}-{_digest([_UNWANTED, _versions(readable)])}"
         with _locked(self.root.parent, fcntl.LOCK_EX):
             self._manifest = _read_manifest(self.root)
             if not self.is_sound():
@@ -118,7 +119,8 @@ def _fill(root: Path, readable: Sequence[str]) -> None:
         copy = root / path.relative_to("/")
         copy.parent.mkdir(parents=True, exist_ok=True)
         if path.is_dir():
-            shutil.copytree(path, copy, ignore=_UNWANTED, dirs_exist_ok=True, ignore_dangling_symlinks=True)
+            unwanted = shutil.ignore_patterns(*_UNWANTED)
+            shutil.copytree(path, copy, ignore=unwanted, dirs_exist_ok=True, ignore_dangling_symlinks=True)
         else:
             shutil.copy2(path, copy)
     (root / "dev").mkdir()
