@@ -155,6 +155,7 @@ HARMLESS = {
         "submission.py": HELPED.format("from platformdirs import HALF"),
         "platformdirs.py": "HALF = 0.5",
     },
+    "work imported above the stubs": {"submission.py": f"from mine import *\n{STUBS}", "mine.py": CORRECT},
     "work split over files": {
         "main.py": "from first import *\nfrom second import ways, roll_best",
         "first.py": MEAN_ROLL,

@@ -118,6 +118,7 @@ class Networks:
         """
         yield self.sensors()
         yield self.opposites()
+        yield self.coins()
         # Two identical branches, so that the factors left by summing out are identical too.
         names, link = self.names(5), self.rows([2, 2], floor=0.1)
         shape: Shape = ((), (0,), (0,), (1,), (2,))
@@ -141,6 +142,11 @@ class Networks:
         p = np.array([[trust, 1000 - trust], [1000 - trust, trust]]) / 1000
         net = BayesNet([Table(cause, [0.8, 0.2]), *(Table(f"{name} | {cause}", p) for name in sensors)])
         return net, [cause], dict.fromkeys(sensors, 1)
+
+    def coins(self) -> tuple[BayesNet, list[str], dict[str, int]]:
+        """Two that are identical, and yet independent."""
+        names = self.names(2)
+        return BayesNet(Table(name, [0.5, 0.5]) for name in names), names, {}
 
     def opposites(self) -> tuple[BayesNet, list[str], dict[str, int]]:
         """Two causes with identical tables, whose signs have one reading and opposite meanings."""

@@ -282,7 +282,7 @@ def chains_on_any_network(networks: Networks) -> Cases:
         yield _distant_hold(networks, downwards)
     for net in networks.twins([()]):
         yield _run(net, net.variables, [], dict.fromkeys(net.variables, 0), 200)
-    for net, query, evidence in (networks.sensors(), networks.opposites()):
+    for net, query, evidence in (networks.sensors(), networks.opposites(), networks.coins()):
         yield _run(net, query, list(evidence), dict.fromkeys(query, 0) | evidence, 200)
     yield from _only_a_chain_passes(networks)
 

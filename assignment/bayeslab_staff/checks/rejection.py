@@ -70,6 +70,7 @@ def rare_and_impossible_values(networks: Networks) -> Cases:
     p = np.zeros(60)
     p[sorted(networks.some(range(60), 3))] = 0.004, 0.992, 0.004
     yield _samples(BayesNet([Table(networks.names(1)[0], p)]), 7000)
+    yield _samples(BayesNet([Table(networks.names(1)[0], [0.9965, 0.0035])]), 9000)
     yield _single_draws(networks)
 
 

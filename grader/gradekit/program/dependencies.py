@@ -121,13 +121,15 @@ class Dependencies:
 def _late_stubs(statements: Iterable[Statement]) -> Iterator[Statement]:
     """Definitions that are only a stub or are broken, and would replace real ones."""
     written: set[tuple[str, str]] = set()
+    in_helpers: set[str] = set()
     for statement in statements:
         names = {(statement.module, name) for name in statement.binds}
         if statement.functions and all(map(placeholder, statement.functions)):
-            if names <= written:
+            if names <= written or (not statement.module and statement.binds <= in_helpers):
                 yield statement
         elif statement.is_definition:
             written |= names
+            in_helpers |= statement.binds if statement.module else set()
 
 
 def _is_harmless(statement: Statement) -> bool:
