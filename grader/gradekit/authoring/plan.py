@@ -26,6 +26,11 @@ class Check:
     seed: int  # for the student's random numbers; the course's seed cannot be worked out from it
     cases: Sequence[Case]  # smallest first
 
+    @property
+    def function(self) -> str:
+        """The graded function that every case calls."""
+        return self.cases[0].call.function
+
     @cached_property
     def calls(self) -> str:
         """All that a worker learns of the cases."""

@@ -64,9 +64,8 @@ def run_class(
         names = {*_CLASS_FILES, *(name for each in roster.submissions for name in _files_of(each))}
         output.claim(sorted(names))
         load_plan(assignment)
-        store.save_run(replace(store.last_run(), is_sample=sample))
-        if named_sheet:
-            store.save_run(replace(store.last_run(), adjustments=_portable(named_sheet, out)))
+        run = replace(store.last_run(), is_sample=sample)
+        store.save_run(replace(run, adjustments=_portable(named_sheet, out)) if named_sheet else run)
         output.keep_only(names)
 
         fingerprint = assignment_fingerprint(assignment)

@@ -91,5 +91,5 @@ class Judge:
             form = type(made.answers[0].results[0]).__name__ if made.answers else ""
             return Outcome(verdict_on(check, made.answers), made.problems, made.stand_ins, form)
 
-        function = check.cases[0].call.function
+        function = check.function
         return submission.readings.best(function, attempt, lambda made: shortfall(check, made.verdict))

@@ -55,11 +55,11 @@ class Runner:
                 self.imported.update(helper["__file__"] for helper in loaded.helpers)
                 return replace(run, problems=[*self._readings.stopped(kind), *run.problems])
 
-        function = check.cases[0].call.function
+        function = check.function
         return self._readings.best(function, attempt, lambda run: shortfall(check, run.verdict))
 
     def _load(self, survey: Survey, check: Check, kind: str, watchdog: Watchdog) -> Loaded:
-        function, began = check.cases[0].call.function, time.monotonic()
+        function, began = check.function, time.monotonic()
         reading = self._readings.reading(kind, function)
 
         def announce(index: int, suspect: Problem, namespace: dict[str, Any]) -> None:

@@ -15,13 +15,17 @@ CALL = "C"  # of a stand-in, or of a function that was passed to one
 RETURN = "R"
 
 
+def frame(kind: str, text: str) -> bytes:
+    return f"{kind}{text}\n".encode("ascii")
+
+
 class Channel:
     def __init__(self, connection: socket.socket) -> None:
         self.connection = connection
         self._buffer = bytearray()
 
     def send(self, kind: str, text: str = "") -> None:
-        self.connection.sendall(f"{kind}{text}\n".encode("ascii"))
+        self.connection.sendall(frame(kind, text))
 
     def poll(self) -> tuple[str, str] | None:
         """The next message if it is whole after at most one read.

@@ -92,7 +92,7 @@ class Jobs:
         """
         # Each call of a stand-in costs its caller a round trip.
         seconds = check.seconds * (2 if stand_ins else 1)
-        function, readings = check.cases[0].call.function, submission.readings
+        function, readings = check.function, submission.readings
         spent, tries = 0.0, 1
         while True:
             reading = readings.reading(kind, function)

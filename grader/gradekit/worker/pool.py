@@ -18,7 +18,7 @@ from typing import Any
 
 from gradekit.errors import Mishap
 from gradekit.sandbox import scratch
-from gradekit.worker.channel import JOB, READY, Channel
+from gradekit.worker.channel import JOB, READY, Channel, frame
 from gradekit.worker.starting import Spawner
 from gradekit.worker.wire import to_json
 
@@ -81,7 +81,7 @@ class Worker:
         self._patience = min(self._waited + seconds, in_all)
 
     def send(self, kind: str, text: str) -> None:
-        unsent = memoryview(f"{kind}{text}\n".encode("ascii"))
+        unsent = memoryview(frame(kind, text))
         self._channel.connection.settimeout(_TICK)
         while unsent:
             try:
