@@ -41,6 +41,7 @@ lint: .venv/dev.installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 
 bench: .venv/dev.installed .venv-peers/installed
 	@$(BIN)/python benchmarks/run.py $(ONLY)
@@ -53,7 +54,7 @@ lock:
 
 .venv/run.installed: requirements/run.txt pyproject.toml
 	@echo "Setting up .venv, which is needed only once." >&2
-	@python3 -I grader/gradekit/bundles/environment.py .venv $(PYTHON)
+	@python3 -I grader/gradekit/isolation/environment.py .venv $(PYTHON)
 	@$(BIN)/python -m pip install --quiet --disable-pip-version-check -r requirements/run.txt
 	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps --editable .
 	@$(BIN)/python -m compileall -q assignment grader

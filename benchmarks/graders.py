@@ -19,7 +19,7 @@ import peer_graders
 from bayeslab_staff.catalogue import plain_loops
 from bayeslab_staff.paths import CONFIG, ROOT, SOLUTION
 from cost import Cost, cost_of, peak_megabytes
-from gradekit.authoring.cache import load_plan
+from gradekit.authoring.judges import judge_for
 from peer_graders import PEERS, Command, Job, total_in
 from table import Row, compared, duration, verdict
 
@@ -92,7 +92,8 @@ def measure(root: Path) -> Iterator[Row]:
     def alone(what: str, cost: Cost) -> Row:
         return Row(what, f"{duration(cost.cpu)}; {duration(cost.wall)} of wall time")
 
-    dice = load_plan(runpy.run_path(str(DICE))["ASSIGNMENT"])
+    with judge_for(runpy.run_path(str(DICE))["ASSIGNMENT"]) as judge:
+        dice = judge.plan
     bare = timed(peer_graders.gradescope_utils(dice, new()), [10]).cpu
     otter = timed(peer_graders.otter(dice, new(), run), [10]).cpu
     nbgrader = {n: timed(peer_graders.nbgrader(dice, new(), run, n), [10] * n).cpu / n for n in (1, *BATCHES)}

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import nbformat
 
-from gradekit.authoring.plan import Case, Check, Plan
-from gradekit.judging.chance import Frequencies
-from gradekit.judging.expect import Close, Equal, Raises
+from gradekit.model.expectations import Close, Equal, Raises
+from gradekit.model.frequencies import Frequencies
+from gradekit.model.plan import Case, Check, Plan
 
 PEERS = Path(__file__).resolve().parents[1] / ".venv-peers/bin"
 

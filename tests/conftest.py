@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from gradekit.judging.grader import Grader
+from gradekit.authoring.judges import judge_for
 
 ROOT = Path(__file__).parent.parent
 
@@ -16,7 +16,7 @@ def dice():
 
 @pytest.fixture(scope="session")
 def dice_grader(dice):
-    with Grader(dice) as grader:
+    with judge_for(dice) as grader:
         yield grader
 
 
@@ -24,5 +24,5 @@ def dice_grader(dice):
 def grader():
     from bayeslab_staff.assignment import ASSIGNMENT
 
-    with Grader(ASSIGNMENT) as grader:
+    with judge_for(ASSIGNMENT) as grader:
         yield grader

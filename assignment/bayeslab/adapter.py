@@ -7,9 +7,9 @@ from weakref import WeakKeyDictionary
 from bayeslab import examples
 from bayeslab.network import BayesNet
 from bayeslab.table import Table, describe
-from gradekit.judging.show import show
-from gradekit.worker.calls import Adapter
-from gradekit.worker.wire import Record, describe_object
+from gradekit.model.calls import Adapter
+from gradekit.model.show import show
+from gradekit.model.wire import Record, describe_object
 
 _TABLES_SHOWN = 10
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from bayeslab.table import Table
-from gradekit.program.surroundings import being_graded
+from gradekit.runtime.program.surroundings import being_graded
 
 if TYPE_CHECKING:
     from bayeslab.plots import Picture

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from gradekit.program.surroundings import being_graded
+from gradekit.runtime.program.surroundings import being_graded
 
 PUBLIC_CHECKS = Path(__file__).with_name("public_checks.json")
 
@@ -15,7 +15,7 @@ def check(*tasks: str) -> None:
     """
     if being_graded():
         return
-    from gradekit.selfcheck.session import SelfCheck, read_kit
+    from gradekit.runtime.selfcheck.session import SelfCheck, read_kit
 
     print(SelfCheck.of_namespace(read_kit(PUBLIC_CHECKS), sys._getframe(1).f_globals).report(tasks))
 
@@ -24,7 +24,7 @@ def check_file(path: str | Path = "submission.ipynb") -> None:
     """Run every public check on a saved file, reading it as the grader will."""
     if being_graded():
         return
-    from gradekit.selfcheck.session import SelfCheck, read_kit
+    from gradekit.runtime.selfcheck.session import SelfCheck, read_kit
 
     if Path(path).is_file():
         print(SelfCheck.of_file(read_kit(PUBLIC_CHECKS), Path(path)).report())

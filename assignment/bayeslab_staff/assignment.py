@@ -5,7 +5,7 @@ from bayeslab_staff.catalogue import mistakes
 from bayeslab_staff.checks import exact, gibbs, independence, large, limits, rejection, tables
 from bayeslab_staff.networks import Networks
 from gradekit.authoring.assignment import Assignment
-from gradekit.authoring.course import Course
+from gradekit.model.course import Course
 
 
 def _kit_files(course: Course) -> dict[str, str]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from bayeslab import BayesNet, Table, describe
 from bayeslab.table import Array
-from gradekit.errors import UsageError
+from gradekit.model.errors import UsageError
 
 _QUOTED_OR_COMMENT = re.compile(r'"([^"\n]*)"|//[^\n]*|/\*.*?\*/', re.DOTALL)
 # A property is a statement inside a block. Elsewhere, and in a list of states, the word is a name.

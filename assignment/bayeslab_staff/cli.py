@@ -26,11 +26,11 @@ main = commands(_assignment)
 def starter(out: Path) -> None:
     """Regenerate the starter, the stored public checks and the example class."""
     from bayeslab_staff.generated import generated_files
-    from gradekit.files import write_atomically
-    from gradekit.judging.grader import Grader
+    from gradekit.authoring.judges import judge_for
+    from gradekit.isolation.files import write_atomically
 
-    with Grader(_assignment()) as grader:
-        for path, text in generated_files(grader).items():
+    with judge_for(_assignment()) as judge:
+        for path, text in generated_files(judge).items():
             write_atomically(out / path, text)
             click.echo(f"Wrote {path}")
 

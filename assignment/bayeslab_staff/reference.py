@@ -10,9 +10,9 @@ from bayeslab.adapter import ADAPTER
 from bayeslab.expect.networks import SameNetwork
 from bayeslab.expect.tables import NoTable, SameShares, SameTable
 from bayeslab_staff.paths import SOLUTION
-from gradekit.judging.expect import Close, Equal, Expectation, SameSet
-from gradekit.worker.calls import Call
-from gradekit.worker.wire import Record
+from gradekit.model.calls import Call
+from gradekit.model.expectations import Close, Equal, Expectation, SameSet
+from gradekit.model.wire import Record
 
 _spec = importlib.util.spec_from_file_location("reference", SOLUTION)
 assert _spec and _spec.loader

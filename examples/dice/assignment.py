@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from gradekit.authoring.assignment import Assignment, Task
+from gradekit.authoring.ranges import outcomes
 from gradekit.cli import commands
-from gradekit.judging.chance import outcomes
-from gradekit.judging.expect import Close, Equal, Raises
-from gradekit.worker.calls import RNG
+from gradekit.model.calls import RNG
+from gradekit.model.expectations import Close, Equal, Raises
 
 mean_roll, ways, roll_best = Task("mean_roll"), Task("ways"), Task("roll_best")
 

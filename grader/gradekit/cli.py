@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from gradekit.errors import Mishap, UsageError
-from gradekit.files import is_installed
+from gradekit.isolation.files import is_installed
+from gradekit.model.errors import Mishap, UsageError
 
 if TYPE_CHECKING:
     from gradekit.authoring.assignment import Assignment
@@ -66,8 +66,8 @@ def commands(assignment: Callable[[], "Assignment"]) -> click.Group:
         jobs: int | None,
     ) -> None:
         """Grade one submission or a whole class."""
-        from gradekit.batch.run import grade_class, grade_one
-        from gradekit.intake.exports import looks_like_class
+        from gradekit.classroom.batch.run import grade_class, grade_one
+        from gradekit.classroom.downloads.exports import looks_like_class
 
         if not path.exists():
             raise UsageError(f"{path}: no such file or folder")

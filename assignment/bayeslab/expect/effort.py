@@ -9,9 +9,9 @@ import numpy as np
 from bayeslab.expect.samples import Samples
 from bayeslab.expect.tables import aligned_distribution
 from bayeslab.table import Array
-from gradekit.judging.chance import Counts, Frequencies
-from gradekit.judging.expect import Expectation, Mismatch, close
-from gradekit.judging.show import show
+from gradekit.model.expectations import Expectation, Mismatch, close
+from gradekit.model.frequencies import Counts, Frequencies
+from gradekit.model.show import show
 
 
 @dataclass(frozen=True)

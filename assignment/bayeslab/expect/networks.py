@@ -8,9 +8,9 @@ from bayeslab.adapter import net_from
 from bayeslab.expect.given import given_name
 from bayeslab.expect.tables import side_by_side
 from bayeslab.network import BayesNet
-from gradekit.judging.expect import Expectation, Mismatch, close, differs
-from gradekit.judging.show import show
-from gradekit.worker.wire import Record
+from gradekit.model.expectations import Expectation, Mismatch, close, differs
+from gradekit.model.show import show
+from gradekit.model.wire import Record
 
 MAX_VARIABLES = 20
 MAX_STATES = 4096

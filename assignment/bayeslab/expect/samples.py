@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from bayeslab.expect.tables import aligned_distribution
-from gradekit.judging.chance import Counts, Frequencies
-from gradekit.judging.expect import Mismatch, differs, numbers
-from gradekit.judging.show import show
-from gradekit.worker.calls import Raised
+from gradekit.model.calls import Raised
+from gradekit.model.expectations import Mismatch, differs, numbers
+from gradekit.model.frequencies import Counts, Frequencies
+from gradekit.model.show import show
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from bayeslab.table import Array
-from gradekit.judging.chance import NOT_CHANCE
-from gradekit.judging.expect import Expectation, Mismatch, Raises, close, differs, is_number, numbers
-from gradekit.judging.show import columns, show
-from gradekit.worker.wire import Record
+from gradekit.model.expectations import Expectation, Mismatch, Raises, close, differs, is_number, numbers
+from gradekit.model.frequencies import NOT_CHANCE
+from gradekit.model.show import columns, show
+from gradekit.model.wire import Record
 
 _ROWS_SHOWN = 12
 

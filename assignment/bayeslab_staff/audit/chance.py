@@ -5,17 +5,17 @@ from dataclasses import replace
 from itertools import cycle
 
 from bayeslab_staff.assignment import ASSIGNMENT
-from bayeslab_staff.audit.rig import judge_for, redrawn
+from bayeslab_staff.audit.rig import redrawn
 from bayeslab_staff.catalogue import styles
-from gradekit.judging.judge import source_of
+from gradekit.authoring.judges import judge_for
 
 
 def false_failures(budget: float, rounds: Sequence[int]) -> int:
     """In how many of these rounds correct code loses a point. The reference and the styles take turns."""
     course = replace(ASSIGNMENT.course(), false_failure_budget=budget)
     failures = 0
-    with judge_for(course) as judge:
-        correct = [judge.jobs.read(source_of(source)) for source in [judge.plan.solution, *styles().values()]]
+    with judge_for(ASSIGNMENT, course) as judge:
+        correct = [judge.runner.read_text(source) for source in [judge.plan.solution, *styles().values()]]
         for round_number, submission in zip(rounds, cycle(correct)):
             random_checks = (
                 check
@@ -23,5 +23,7 @@ def false_failures(budget: float, rounds: Sequence[int]) -> int:
                 for check in task.checks
                 if '"rng"' in check.calls
             )
-            failures += any(judge.try_check(submission, check).verdict.failure for check in random_checks)
+            failures += any(
+                judge.runner.try_check(submission, check).verdict.failure for check in random_checks
+            )
     return failures

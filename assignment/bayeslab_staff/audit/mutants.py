@@ -11,8 +11,7 @@ from typing import Any
 import tomli
 
 from bayeslab_staff.assignment import ASSIGNMENT
-from gradekit.judging.grader import Grader
-from gradekit.judging.judge import source_of
+from gradekit.authoring.judges import judge_for
 
 _OPERATORS: dict[type, type] = {
     **{ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Add, ast.Div: ast.Mult, ast.FloorDiv: ast.Mult},
@@ -116,15 +115,15 @@ def mutants(source: str) -> Iterator[Mutant]:
 
 
 def survivors(batch: Sequence[Mutant]) -> list[Mutant]:
-    with Grader(ASSIGNMENT) as grader:
+    with judge_for(ASSIGNMENT) as grader:
 
         def survives(mutant: Mutant) -> bool:
-            submission = grader.jobs.read(source_of(mutant.source))
+            submission = grader.runner.read_text(mutant.source)
             reaches = submission.survey.reaches
             checks = (
                 c for t in grader.plan.tasks if mutant.function in reaches[t.function] for c in t.checks
             )
-            return not any(grader.try_check(submission, check).verdict.failure for check in checks)
+            return not any(grader.runner.try_check(submission, check).verdict.failure for check in checks)
 
         return list(filter(survives, batch))
 

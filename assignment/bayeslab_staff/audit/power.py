@@ -7,26 +7,28 @@ the chance that an interval is wrong is counted as a miss.
 """
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
 import numpy as np
+import scipy
 
 from bayeslab.adapter import ADAPTER
 from bayeslab_staff.assignment import ASSIGNMENT
 from bayeslab_staff.catalogue import mistakes, plain_loops
 from gradekit.authoring.assignment import Mistake
-from gradekit.authoring.plan import Case, Check
-from gradekit.judging.chance import Frequencies, binomial
-from gradekit.judging.expect import Mismatch
-from gradekit.judging.grader import Grader
-from gradekit.judging.judge import source_of
-from gradekit.judging.verdicts import PASSED, verdict_on
-from gradekit.program.loader import load
-from gradekit.worker.calls import RNG, Answer, read_answer
-from gradekit.worker.perform import Performer, Printed, seed_everything
-from gradekit.worker.wire import Record
+from gradekit.authoring.judges import judge_for
+from gradekit.grading.judge import Judge
+from gradekit.model.calls import RNG, Answer, read_answer
+from gradekit.model.expectations import Mismatch
+from gradekit.model.frequencies import Frequencies
+from gradekit.model.plan import Case, Check
+from gradekit.model.wire import Record
+from gradekit.runtime.caller import Caller, Printed, seed_everything
+from gradekit.runtime.program.loader import load
+from gradekit.runtime.verdicts import PASSED, verdict_on
 
 _DOUBT = 1e-5  # for each interval
 _ENOUGH = 5e-4
@@ -45,17 +47,20 @@ def is_statistical(mistake: Mistake) -> bool:
     return draws_its_own or any(isinstance(arg, Record) and arg.kind == RNG.kind for arg in args)
 
 
+_OPEN = ExitStack()
+
+
 @cache
-def _grader() -> Grader:
-    return Grader(ASSIGNMENT)  # one for each process, which ends with it
+def _grader() -> Judge:
+    return _OPEN.enter_context(judge_for(ASSIGNMENT))  # one for each process, which ends with it
 
 
 def _upper_limit(hits: int, trials: int) -> float:
-    low, high = hits / trials, 1.0
-    for _ in range(30):
-        middle = (low + high) / 2
-        low, high = (middle, high) if binomial(trials, middle)[: hits + 1].sum() > _DOUBT else (low, middle)
-    return high
+    return float(scipy.stats.beta.isf(_DOUBT, hits + 1, trials - hits)) if hits < trials else 1
+
+
+def binomial(trials: int, p: float) -> Any:
+    return scipy.stats.binom.pmf(np.arange(trials + 1), trials, p)
 
 
 class _Trials:
@@ -63,10 +68,10 @@ class _Trials:
 
     def __init__(self, program: str) -> None:
         loaded = load(program, _grader().plan.owners)
-        self._performer = Performer(loaded, ADAPTER, seed_everything(1), Printed(1))
+        self._caller = Caller(loaded, ADAPTER, seed_everything(1), Printed(1))
 
     def answers(self, case: Case, runs: int) -> Iterator[Answer]:
-        return map(read_answer, self._performer.answers([case.call] * runs))
+        return map(read_answer, self._caller.answers([case.call] * runs))
 
     def passes(self, check: Check, case: Case, runs: int) -> int:
         alone = replace(check, cases=[case])
@@ -94,14 +99,14 @@ def power_of(mistake_id: str) -> float | None:
     mistake, grader = next(m for m in mistakes() if m.id == mistake_id), _grader()
     if not is_statistical(mistake):
         return None
-    submission = grader.jobs.read(source_of(mistake.source))
+    submission = grader.runner.read_text(mistake.source)
     checks = next(task.checks for task in grader.plan.tasks if task.id == mistake.task)
     # A first run, in a worker, finds the cases that catch it without hanging.
     catching = [
         (check, case, signature)
         for check in checks
         for case, signature in zip(
-            check.cases, grader.try_check(submission, check).verdict.signatures, strict=False
+            check.cases, grader.runner.try_check(submission, check).verdict.signatures, strict=False
         )
         if signature not in (PASSED, "stopped")
     ]

@@ -11,7 +11,7 @@ from bayeslab_staff.audit.mutants import equivalents, mutants, survivors
 from bayeslab_staff.audit.power import ARGUED, power_of
 from bayeslab_staff.audit.rig import CORES, in_parallel
 from bayeslab_staff.catalogue import mistakes
-from gradekit.judging.show import columns
+from gradekit.model.show import columns
 
 FAULT = "FAULT"
 _LOOSE_BUDGET = 0.05

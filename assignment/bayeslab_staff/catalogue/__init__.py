@@ -14,7 +14,7 @@ from typing import Any
 import tomli
 
 from gradekit.authoring.assignment import Mistake
-from gradekit.errors import UsageError
+from gradekit.model.errors import UsageError
 
 _HERE = Path(__file__).parent
 

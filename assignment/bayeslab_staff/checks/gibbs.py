@@ -7,9 +7,7 @@ import numpy as np
 
 from bayeslab import BayesNet, Table
 from bayeslab.examples import alarm, locked_pair, medical, telephone
-from bayeslab_staff import effort, power, tolerances
 from bayeslab_staff.checks.exact import FAINT, PICNIC, SMOKE
-from bayeslab_staff.exact import Model
 from bayeslab_staff.networks import (
     COLLIDERS,
     DIAMOND,
@@ -21,9 +19,11 @@ from bayeslab_staff.networks import (
     chain,
 )
 from bayeslab_staff.reference import answered, reference
-from gradekit.authoring.assignment import Case, Cases, Task
-from gradekit.judging.expect import Equal
-from gradekit.worker.calls import RNG
+from bayeslab_staff.statistics import contrast, signs, tolerances
+from bayeslab_staff.statistics.laws import Model
+from gradekit.authoring.assignment import Cases, Draft, Task
+from gradekit.model.calls import RNG
+from gradekit.model.expectations import Equal
 
 markov_blanket = Task("markov_blanket", part=4)
 gibbs_conditional = Task("gibbs_conditional", part=4)
@@ -122,7 +122,7 @@ def conditionals_from_the_blanket(networks: Networks) -> Cases:
 Sweep = tuple[BayesNet, dict[str, int], Sequence[str]]
 
 
-def _sweeps(net: BayesNet, start: dict[str, int], free: Sequence[str], calls: int) -> Case:
+def _sweeps(net: BayesNet, start: dict[str, int], free: Sequence[str], calls: int) -> Draft:
     return gibbs_sweep(net, start, free, RNG, repeat=calls), tolerances.sweeps(net, start, free, calls)
 
 
@@ -136,7 +136,7 @@ def _telling_sweep(networks: Networks, shape: Shape, free: Sequence[int]) -> Swe
 
     def merit(sweep: Sweep) -> float:
         net, start, order = sweep
-        return power.of_sweep(Model(net, {n: v for n, v in start.items() if n not in order}), start, order)
+        return contrast.of_sweep(Model(net, {n: v for n, v in start.items() if n not in order}), start, order)
 
     return networks.best_of(60, make, merit)
 
@@ -190,13 +190,13 @@ def sweeps_respect_zeros(networks: Networks) -> Cases:
 
 def _run(
     net: BayesNet, query: Sequence[str], observed: Sequence[str], init: dict[str, int], sweeps: int
-) -> Case:
+) -> Draft:
     evidence = {name: init[name] for name in observed}
     expectation = tolerances.gibbs_estimate(Model(net, evidence), query, init, sweeps)
     return gibbs_inference(net, query, evidence, init, sweeps, RNG), expectation
 
 
-def _staircase(networks: Networks, queried: slice = slice(None)) -> Case:
+def _staircase(networks: Networks, queried: slice = slice(None)) -> Draft:
     """Two variables that differ by at most 1. The likeliest state is more than one sweep from the start."""
     first, second = networks.names(2)
     joint = np.array([[1, 2, 0], [2, 4, 5], [0, 5, 20]]) * networks.rng.uniform(0.9, 1.1, (3, 3))
@@ -208,7 +208,7 @@ def _staircase(networks: Networks, queried: slice = slice(None)) -> Case:
     return _run(net, (second, first)[queried], [], {first: rows.index(0), second: columns.index(0)}, 500)
 
 
-def _distant_hold(networks: Networks, downwards: bool) -> Case:
+def _distant_hold(networks: Networks, downwards: bool) -> Draft:
     """A chain of three, whose far end starts on a rare value that holds the middle still until it moves."""
     far, middle, near = networks.names(3)
     joint = np.einsum("f,fm,mn->fmn", [0.05, 0.95], [[1, 0], [0.2, 0.8]], [[0.85, 0.15], [0.15, 0.85]])
@@ -220,7 +220,7 @@ def _distant_hold(networks: Networks, downwards: bool) -> Case:
     )
 
 
-def _slow_escape(networks: Networks, calls: int) -> Case:
+def _slow_escape(networks: Networks, calls: int) -> Draft:
     """The chain leaves its start for good, but only by one update in ten. That shows a long burn-in."""
     first, second = networks.names(2)
     net = BayesNet(
@@ -230,7 +230,7 @@ def _slow_escape(networks: Networks, calls: int) -> Case:
     return call, tolerances.escapes(second, 0.1, 10, calls)
 
 
-def _short_runs(networks: Networks, calls: int) -> Case:
+def _short_runs(networks: Networks, calls: int) -> Draft:
     name, other = networks.names(2)
     net = BayesNet([Table(name, np.full(60, 1 / 60)), Table(other, [0.5, 0.5])])
     call = gibbs_inference(net, [name], {other: 0}, {name: 0, other: 0}, 20, RNG, repeat=calls)
@@ -254,7 +254,7 @@ def chains_on_the_examples(networks: Networks) -> Cases:
     yield _staircase(networks, slice(1))
     yield from _only_a_chain_passes(networks)
     net = networks.restless(4)
-    yield effort.every_variable_moves(gibbs_inference, net, net.variables, calls=10)
+    yield signs.every_variable_moves(gibbs_inference, net, net.variables, calls=10)
 
 
 @gibbs_inference.hidden(weight=4, seconds=6)
@@ -269,7 +269,7 @@ def chains_on_any_network(networks: Networks) -> Cases:
     def merit(question: tuple[BayesNet, list[str], dict[str, int]]) -> float:
         net, names, init = question
         model = Model(net, {name: init[name] for name in names[3:]})
-        return power.of_evidence(model, names[:2]) * power.of_mixing(model, names[:3]) ** 2
+        return contrast.of_evidence(model, names[:2]) * contrast.of_mixing(model, names[:3]) ** 2
 
     net, names, init = networks.best_of(40, make, merit)
     yield _run(net, [names[1], names[0]], names[3:], init, 800)
@@ -305,11 +305,11 @@ def chains_are_really_run(networks: Networks) -> Cases:
     yield _slow_escape(networks, 100)
     net = networks.restless(12)
     for half in (net.variables[:6], net.variables[6:]):
-        yield effort.every_variable_moves(gibbs_inference, net, half, calls=2)
+        yield signs.every_variable_moves(gibbs_inference, net, half, calls=2)
     net = networks.restless(6)  # often enough to catch variables that are picked at random
-    yield effort.every_variable_moves(gibbs_inference, net, net.variables, calls=80)
-    yield effort.no_extra_sweeps(gibbs_inference, networks, calls=25)
-    yield effort.no_long_burn_in(gibbs_inference, networks, calls=8)
-    yield effort.one_chain(gibbs_inference, networks, sweeps=10, calls=12)
-    yield effort.one_chain(gibbs_inference, networks, sweeps=2600, calls=1)
-    yield effort.every_sweep_counts(gibbs_inference, networks, sweeps=2600)
+    yield signs.every_variable_moves(gibbs_inference, net, net.variables, calls=80)
+    yield signs.no_extra_sweeps(gibbs_inference, networks, calls=25)
+    yield signs.no_long_burn_in(gibbs_inference, networks, calls=8)
+    yield signs.one_chain(gibbs_inference, networks, sweeps=10, calls=12)
+    yield signs.one_chain(gibbs_inference, networks, sweeps=2600, calls=1)
+    yield signs.every_sweep_counts(gibbs_inference, networks, sweeps=2600)

@@ -9,7 +9,7 @@ from bayeslab.examples import alarm, medical, telephone
 from bayeslab_staff.checks.exact import PICNIC
 from bayeslab_staff.networks import SHAPES, Networks, Shape, chain
 from bayeslab_staff.reference import answered, reference
-from gradekit.authoring.assignment import Case, Cases, Task
+from gradekit.authoring.assignment import Cases, Draft, Task
 
 d_separated = Task("d_separated", part=5)
 
@@ -25,7 +25,7 @@ def _every_question(net: BayesNet) -> Iterator[tuple[list[str], list[str], list[
 
 def _asked(
     networks: Networks, net: BayesNet, xs: Sequence[str], ys: Sequence[str], given: Sequence[str]
-) -> Case:
+) -> Draft:
     """Either way round, and with each group as a list, a tuple or a set."""
     kinds: list[Any] = [list, tuple, set]
     groups = [*networks.some([xs, ys]), given]

@@ -11,7 +11,7 @@ from bayeslab_staff.bif import read_bif
 from bayeslab_staff.networks import Networks, Shape, chain, local_tables
 from bayeslab_staff.paths import NETWORKS
 from bayeslab_staff.reference import answered
-from gradekit.authoring.assignment import Case, Cases, Task
+from gradekit.authoring.assignment import Cases, Draft, Task
 
 large_networks = Task("large_networks", part=7, function="exact_inference")
 
@@ -131,7 +131,7 @@ def hundreds_of_observations(networks: Networks) -> Cases:
 
 def _under_faint_signs(
     networks: Networks, net: BayesNet, parent: str, query: Sequence[str], evidence: dict[str, int]
-) -> Case:
+) -> Draft:
     """An ordinary question, with more evidence that is too unlikely for a float."""
     faint = {f"sign{n}": networks.rows([net.size[parent], 2])[:, 0] * 1e-25 for n in range(14)}
     signs = [Table(f"{name} | {parent}", np.transpose([p, 1 - p])) for name, p in faint.items()]

@@ -8,10 +8,10 @@ import numpy as np
 
 from bayeslab.expect.networks import Design
 from bayeslab.table import Array
-from bayeslab_staff.exact import Model
 from bayeslab_staff.networks import Networks
+from bayeslab_staff.statistics.laws import Model
 from gradekit.authoring.assignment import Cases, Task
-from gradekit.judging.expect import Mismatch
+from gradekit.model.expectations import Mismatch
 
 hard_for_rejection = Task("hard_for_rejection", part=6)
 hard_for_gibbs = Task("hard_for_gibbs", part=6)

@@ -8,13 +8,13 @@ import numpy as np
 from bayeslab import BayesNet, Table, describe
 from bayeslab.adapter import reading, requiring, script
 from bayeslab.examples import alarm, locked_pair, medical, telephone
-from bayeslab_staff import effort, power, tolerances
 from bayeslab_staff.checks.exact import FAINT, PICNIC
-from bayeslab_staff.exact import Model
 from bayeslab_staff.networks import COLLIDERS, DIAMOND, FOUR_PARENTS, THREE_PARENTS, Networks, Shape, chain
 from bayeslab_staff.reference import answered
-from gradekit.authoring.assignment import Case, Cases, Task
-from gradekit.worker.calls import RNG
+from bayeslab_staff.statistics import contrast, signs, tolerances
+from bayeslab_staff.statistics.laws import Model
+from gradekit.authoring.assignment import Cases, Draft, Task
+from gradekit.model.calls import RNG
 
 forward_sample = Task("forward_sample", part=3)
 rejection_sampling = Task("rejection_sampling", part=3)
@@ -23,11 +23,11 @@ rejection_inference = Task("rejection_inference", part=3)
 TASKS = [forward_sample, rejection_sampling, rejection_inference]
 
 
-def _samples(net: BayesNet, length: int, calls: int = 1) -> Case:
+def _samples(net: BayesNet, length: int, calls: int = 1) -> Draft:
     return forward_sample(net, length, RNG, repeat=calls), tolerances.forward_samples(net, length, calls)
 
 
-def _single_draws(networks: Networks) -> Case:
+def _single_draws(networks: Networks) -> Draft:
     """Every check has such a case, so that a fixed share of each value passes none."""
     return _samples(BayesNet([Table(networks.names(1)[0], [0.5, 0.5])]), 1, calls=60)
 
@@ -80,10 +80,10 @@ def draws_are_independent(networks: Networks) -> Cases:
     for length, calls in ((1, 200), (2, 200), (601, 1)):
         net = networks.on(((), ()), [2, 3], rows=lambda _, axes: networks.rows(axes, floor=2))
         yield _samples(net, length, calls)
-    yield effort.no_draw_is_a_copy(forward_sample, networks)
+    yield signs.no_draw_is_a_copy(forward_sample, networks)
 
 
-def _scripted(samples: Sequence[Any], query: Any, evidence: Any) -> Case:
+def _scripted(samples: Sequence[Any], query: Any, evidence: Any) -> Draft:
     return answered(rejection_sampling(script(samples), query, evidence, len(samples)))
 
 
@@ -120,17 +120,17 @@ def any_program(networks: Networks) -> Cases:
         yield _scripted([{"x": x, "y": y} for x, y in pairs], reading("y", "x"), requiring("y", 0))
 
 
-def _estimate(net: BayesNet, query: Sequence[str], evidence: dict[str, int], draws: int) -> Case:
+def _estimate(net: BayesNet, query: Sequence[str], evidence: dict[str, int], draws: int) -> Draft:
     expectation = tolerances.rejection_estimate(Model(net, evidence), query, draws)
     return rejection_inference(net, query, evidence, draws, RNG), expectation
 
 
-def _few(net: BayesNet, query: Sequence[str], evidence: dict[str, int], draws: int, calls: int) -> Case:
+def _few(net: BayesNet, query: Sequence[str], evidence: dict[str, int], draws: int, calls: int) -> Draft:
     expectation = tolerances.few_draws(Model(net, evidence), query, draws, calls)
     return rejection_inference(net, query, evidence, draws, RNG, repeat=calls), expectation
 
 
-def _nothing(net: BayesNet, query: Sequence[str], evidence: dict[str, int]) -> Case:
+def _nothing(net: BayesNet, query: Sequence[str], evidence: dict[str, int]) -> Draft:
     return rejection_inference(net, query, evidence, 50, RNG), tolerances.nothing_kept(
         Model(net, evidence), 50
     )
@@ -147,7 +147,7 @@ def _telling(
 
     def merit(question: tuple[BayesNet, Sequence[str], dict[str, int]]) -> tuple[bool, float]:
         model = Model(question[0], question[2])
-        return 0.15 < model.weights.sum() < 0.6, power.of_evidence(
+        return 0.15 < model.weights.sum() < 0.6, contrast.of_evidence(
             model, question[1]
         ) ** 2 * model.weights.sum()
 
@@ -198,4 +198,4 @@ def draws_are_really_made(networks: Networks) -> Cases:
         for shape in (chain(3), ((), (0,), ())):  # on a leaf, and on a root, which could simply be set
             net, evidence = networks.with_rare_signs(shape, chance)
             yield _nothing(net, [name for name in net.variables if name not in evidence][:1], evidence)
-    yield effort.every_draw_counts(rejection_inference, networks)
+    yield signs.every_draw_counts(rejection_inference, networks)

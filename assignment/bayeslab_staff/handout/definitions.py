@@ -5,7 +5,7 @@ import ast
 from bayeslab_staff.handout.source import Block
 from bayeslab_staff.paths import HANDOUT, SOLUTION
 from gradekit.authoring.markers import starter_source, unmarked_source
-from gradekit.errors import UsageError
+from gradekit.model.errors import UsageError
 
 IMPORTS = "imports"
 _Definition = ast.FunctionDef | ast.ClassDef

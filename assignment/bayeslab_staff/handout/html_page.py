@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 
 from bayeslab_staff.handout.definitions import with_code
 from bayeslab_staff.handout.source import TEMPLATES, Block, blocks
-from gradekit.authoring.course import Course
+from gradekit.model.course import Course
 
 _EXAMPLES_MAY_USE = "import numpy as np; from bayeslab import BayesNet, Table, describe, examples, plots"
 

@@ -7,7 +7,7 @@ import nbformat
 
 from bayeslab_staff.handout.definitions import with_code
 from bayeslab_staff.handout.source import Block, blocks
-from gradekit.authoring.course import Course
+from gradekit.model.course import Course
 
 _METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},

@@ -19,10 +19,10 @@ import numpy as np
 from markdown_it import MarkdownIt
 
 from bayeslab_staff.paths import HANDOUT
-from gradekit.authoring.course import Course
-from gradekit.bundles.environment import PYTHON
-from gradekit.errors import UsageError
-from gradekit.program.loader import LOAD_SECONDS
+from gradekit.isolation.environment import PYTHON
+from gradekit.model.course import Course
+from gradekit.model.errors import UsageError
+from gradekit.runtime.program.loader import LOAD_SECONDS
 
 TEMPLATES = Path(__file__).with_name("templates")
 _CELL_KINDS = ("setup", "figure", "example", "experiment", "starter")

@@ -9,16 +9,17 @@ from typing import Any, TypeVar
 
 from numpy.random import Generator
 
-from gradekit.authoring.course import Course, read_course
-from gradekit.judging.expect import Expectation
-from gradekit.worker.calls import Call
+from gradekit.grading.settings import read_course
+from gradekit.model.calls import Call
+from gradekit.model.course import Course
+from gradekit.model.expectations import Expectation
 
 LOADED_AT = time.time()  # about when this process read the checks
 
 # A statistical expectation is made once its share of the false-failure budget is known.
 Budgeted = Callable[[float], Expectation]
-Case = tuple[Call, Expectation | Budgeted]
-Cases = Iterable[Case]
+Draft = tuple[Call, Expectation | Budgeted]  # a case, as a check yields it
+Cases = Iterable[Draft]
 CheckFunction = TypeVar("CheckFunction", bound=Callable[[Any], Cases])
 
 

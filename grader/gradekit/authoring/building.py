@@ -1,4 +1,4 @@
-"""Running the checks' definitions to make a plan, and pricing it from course.toml."""
+"""Running the checks' definitions to make a plan."""
 
 import hashlib
 from dataclasses import replace
@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from gradekit.authoring.assignment import Assignment, CheckDefinition, Task
-from gradekit.authoring.course import Course
-from gradekit.authoring.plan import Case, Check, Plan, TaskPlan
-from gradekit.errors import UsageError
-from gradekit.judging.expect import Expectation
-from gradekit.worker.calls import Adapter, Call, load_adapter, write_calls
-from gradekit.worker.wire import Record
+from gradekit.model.calls import Adapter, Call, load_adapter, write_calls
+from gradekit.model.course import Course
+from gradekit.model.errors import UsageError
+from gradekit.model.expectations import Expectation
+from gradekit.model.plan import Case, Check, Plan, TaskPlan
+from gradekit.model.wire import Record
 
 
 def _derived_seed(course: Course, definition: CheckDefinition, task: Task, purpose: str) -> int:
@@ -48,7 +48,7 @@ def build_plan(assignment: Assignment, course: Course) -> Plan:
             number=number,
             title=definition.title,
             hidden=definition.hidden,
-            points=definition.weight,
+            weight=definition.weight,
             seconds=definition.seconds,
             gate=definition.gate,
             seed=_derived_seed(course, definition, task, "draws"),
@@ -85,20 +85,3 @@ def _size(case: Case, sizes: dict[Record, int]) -> int:
         else:
             total += sizes.setdefault(arg, len(write_calls([replace(case.call, args=(arg,))])))
     return total
-
-
-def priced(plan: Plan, course: Course) -> Plan:
-    """The plan with each task's points shared among its checks, and its time limits scaled."""
-    tasks = []
-    for task in plan.tasks:
-        worth = course.worth(task.id)
-        weights = np.cumsum([0, *(check.points for check in task.checks)])
-        shares = np.diff([*np.round(worth * weights[:-1] / weights[-1], 2), worth])  # they sum exactly
-        checks = [
-            replace(check, points=round(float(share), 4), seconds=check.seconds * course.limits.time_factor)
-            for check, share in zip(task.checks, shares, strict=True)
-        ]
-        tasks.append(
-            replace(task, checks=checks if worth else [], extra_credit=task.id in course.extra_credit)
-        )
-    return replace(plan, tasks=tasks)

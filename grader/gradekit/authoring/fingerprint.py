@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from gradekit.authoring.assignment import LOADED_AT, Assignment
-from gradekit.files import is_installed, package_folder
+from gradekit.isolation.files import is_installed, package_folder
 
 _IMPORT = re.compile(
     rb"""(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+import\b|import[ \t]+([\w., \t]+))"""

@@ -6,10 +6,11 @@ import re
 import tokenize
 from collections.abc import Iterator
 
-from gradekit.errors import UsageError
+from gradekit.model.errors import UsageError
+from gradekit.model.source import STUB
 
 BEGIN, END = "# BEGIN SOLUTION", "# END SOLUTION"
-STUB = "raise NotImplementedError"
+
 
 _LIKE_A_MARKER = re.compile(r"#\s*(BEGIN|END)[\s_-]*SOLUTION", re.IGNORECASE)
 _Function = ast.FunctionDef | ast.AsyncFunctionDef

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import tomli
 
-from gradekit.errors import UsageError
-from gradekit.files import is_installed, write_atomically
+from gradekit.isolation.files import is_installed, write_atomically
+from gradekit.model.errors import UsageError
 
 # Every seed that has been in this project's repository.
 PUBLISHED = ("070815881eb724b17383c475c79af4d7", "sample seed")

@@ -1,6 +1,5 @@
 """The files of each zip, by their path in it."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -8,24 +7,19 @@ from pathlib import Path
 import numpy as np
 
 from gradekit.authoring.assignment import Assignment
-from gradekit.authoring.cache import unpriced_plan
-from gradekit.authoring.fingerprint import plan_fingerprint
+from gradekit.authoring.judges import unpriced_plan
 from gradekit.authoring.markers import starter_source
-from gradekit.bundles.environment import PYTHON
-from gradekit.errors import UsageError
-from gradekit.files import package_folder
-from gradekit.judging.grader import Grader
-from gradekit.selfcheck.session import Kit
-from gradekit.worker.wire import freeze
+from gradekit.grading.judge import Judge
+from gradekit.isolation.environment import PYTHON
+from gradekit.isolation.files import package_folder
+from gradekit.model.errors import UsageError
+from gradekit.model.wire import freeze
+from gradekit.runtime.selfcheck.session import Kit
 
 Files = dict[str, str | bytes]
 
 _TEMPLATES = Path(__file__).with_name("templates")
-# The part of the engine that the self-check needs. All of it runs on Windows too.
-_KIT_ENGINE = re.compile(
-    r"gradekit/(__init__|(program|selfcheck)/\w+|authoring/(__init__|plan)|intake/(__init__|source|notebook|helpers)"
-    r"|worker/(__init__|wire|calls|perform)|judging/(__init__|show|expect|chance|verdicts|diagnosis|feedback))\.py"
-)
+_FOR_STUDENTS = ("gradekit/__init__.py", "gradekit/model/", "gradekit/runtime/")  # all run on Windows too
 
 
 def _python_files(packages: Iterable[str]) -> Files:
@@ -43,15 +37,15 @@ def starter(assignment: Assignment) -> str:
         raise UsageError(f"{assignment.solution}: {error}") from None
 
 
-def public_checks(grader: Grader) -> str:
+def public_checks(judge: Judge) -> str:
     """The public checks as data, with how each known mistake fares on them and nothing of the hidden ones."""
-    tasks = [replace(task, checks=[c for c in task.checks if not c.hidden]) for task in grader.plan.tasks]
-    lookalikes = {task.id: grader.learned(task.id, hidden=False) for task in tasks}
-    plan = replace(grader.plan, tasks=tasks, solution="")
-    return freeze(Kit(plan, lookalikes, grader.limits.memory_mb, grader.limits.output_mb)) + "\n"
+    tasks = [replace(task, checks=[c for c in task.checks if not c.hidden]) for task in judge.plan.tasks]
+    profiles = {task.id: judge.profiles(task.id, False) for task in tasks}
+    plan = replace(judge.plan, tasks=tasks, solution="")
+    return freeze(Kit(plan, profiles, judge.runner.limits.memory_mb, judge.runner.limits.output_mb)) + "\n"
 
 
-def student_files(assignment: Assignment, grader: Grader) -> Files:
+def student_files(assignment: Assignment, judge: Judge) -> Files:
     requirements = [
         f"numpy=={np.__version__}; python_version <= '{PYTHON}'",  # the grader's
         f"numpy; python_version > '{PYTHON}'",
@@ -61,9 +55,11 @@ def student_files(assignment: Assignment, grader: Grader) -> Files:
         *assignment.kit_requirements,
     ]
     files: Files = {
-        **{path: text for path, text in _python_files(["gradekit"]).items() if _KIT_ENGINE.fullmatch(path)},
+        **{
+            path: text for path, text in _python_files(["gradekit"]).items() if path.startswith(_FOR_STUDENTS)
+        },
         **_python_files(assignment.public_packages),
-        "/".join([*assignment.public_packages[:1], "public_checks.json"]): public_checks(grader),
+        "/".join([*assignment.public_packages[:1], "public_checks.json"]): public_checks(judge),
         "submission.py": starter(assignment),
         "requirements.txt": "\n".join(requirements) + "\n",
         "test_public.py": (_TEMPLATES / "test_public.py.txt").read_bytes(),
@@ -75,12 +71,12 @@ def student_files(assignment: Assignment, grader: Grader) -> Files:
     return {f"{assignment.name}-student/{path}": content for path, content in files.items()}
 
 
-def autograder_files(assignment: Assignment, grader: Grader) -> Files:
-    plan = unpriced_plan(assignment, plan_fingerprint(assignment))
+def autograder_files(assignment: Assignment, judge: Judge) -> Files:
+    plan = unpriced_plan(assignment)
     pinned = (_TEMPLATES / "requirements.txt").read_text("utf-8")
     return {
         **_python_files(["gradekit", *assignment.public_packages, *assignment.staff_packages]),
-        "plan.json": freeze((plan, {task.id: grader.lookalikes(task.id) for task in plan.tasks})),
+        "plan.json": freeze((plan, {task.id: judge.profiles(task.id, True) for task in plan.tasks})),
         "course.toml": assignment.config.read_bytes(),
         "requirements.txt": pinned
         + "".join(f"{n}\n" for n in assignment.libraries if f"\n{n}==" not in pinned),

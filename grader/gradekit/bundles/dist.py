@@ -7,12 +7,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from gradekit.authoring.assignment import Assignment
+from gradekit.authoring.judges import judge_for
 from gradekit.authoring.seed import PUBLISHED, with_secret_seed
 from gradekit.bundles.contents import Files, autograder_files, starter, student_files
 from gradekit.bundles.rehearsal import rehearse_autograder_zip, rehearse_student_zip
-from gradekit.errors import UsageError
-from gradekit.files import write_atomically
-from gradekit.judging.grader import Grader
+from gradekit.grading.judge import Judge
+from gradekit.isolation.files import write_atomically
+from gradekit.model.errors import UsageError
 
 
 def build_dist(assignment: Assignment, out: Path, say: Callable[[str], None] = print) -> list[Path]:
@@ -22,12 +23,12 @@ def build_dist(assignment: Assignment, out: Path, say: Callable[[str], None] = p
             f"The seed was a published one, so a secret seed was drawn and saved in {assignment.config}. "
             "Keep that file from students, and grade with it."
         )
-    with Grader(assignment) as grader:
-        solution = grader.plan.solution
-        full_marks = _require(grader, "solution", solution, "passed")
-        _require(grader, "starter", starter(assignment), "failed")
-        student = zipped(student_files(assignment, grader))
-        autograder = zipped(autograder_files(assignment, grader))
+    with judge_for(assignment) as judge:
+        solution = judge.plan.solution
+        full_marks = _require(judge, "solution", solution, "passed")
+        _require(judge, "starter", starter(assignment), "failed")
+        student = zipped(student_files(assignment, judge))
+        autograder = zipped(autograder_files(assignment, judge))
     rehearse_student_zip(student, solution)
     rehearse_autograder_zip(autograder, solution, full_marks)
     zips = {out / "student.zip": student, out / "autograder.zip": autograder}
@@ -36,8 +37,8 @@ def build_dist(assignment: Assignment, out: Path, say: Callable[[str], None] = p
     return list(zips)
 
 
-def _require(grader: Grader, name: str, source: str, status: str) -> float:
-    grade = grader.grade_text(source)
+def _require(judge: Judge, name: str, source: str, status: str) -> float:
+    grade = judge.grade_text(source)
     if grade.fault:
         raise UsageError(f"nothing was built, because the grader failed on the {name}:\n{grade.fault}")
     for check in grade.checks:

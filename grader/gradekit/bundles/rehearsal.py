@@ -14,7 +14,7 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
-from gradekit.errors import UsageError
+from gradekit.model.errors import UsageError
 
 
 def rehearse_student_zip(data: bytes, solution: str) -> None:
@@ -31,7 +31,7 @@ def rehearse_autograder_zip(data: bytes, solution: str, full_marks: float) -> No
         on_time = "2000-01-01T00:00:00Z"
         times = {"created_at": on_time, "assignment": {"due_date": on_time}}
         (root / "submission_metadata.json").write_text(json.dumps(times))
-        _run("autograder.zip", root, source, "-m", "gradekit.bundles.gradescope", "grade")
+        _run("autograder.zip", root, source, "-m", "gradekit.bundles.autograder", "grade")
         results = json.loads((root / "results/results.json").read_bytes())
     if results["score"] != full_marks:
         said = next((test.get("output", "") for test in results["tests"] if test["status"] != "passed"), "")

@@ -12,11 +12,11 @@ if [ "$(id -u)" = 0 ]; then
 fi
 
 # Gradescope's own harness needs the system Python left as it is.
-python3 -I "$root/source/gradekit/bundles/environment.py" "$root/venv"
+python3 -I "$root/source/gradekit/isolation/environment.py" "$root/venv"
 "$root/venv/bin/python" -m pip install --quiet --no-cache-dir -r "$root/source/requirements.txt"
 "$root/venv/bin/python" -m compileall -q "$root/source"
 chmod 700 "$root/source"
 
 # Prepares the sandbox, and fails the build unless the solution earns full marks in this image.
 cd "$root/source"
-XDG_CACHE_HOME="$PWD/cache" "$root/venv/bin/python" -m gradekit.bundles.gradescope rehearse
+XDG_CACHE_HOME="$PWD/cache" "$root/venv/bin/python" -m gradekit.bundles.autograder rehearse

@@ -1,0 +1,1 @@
+"""The mathematics of judging samplers. docs/statistics.md has the proofs."""

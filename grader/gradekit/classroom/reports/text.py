@@ -1,0 +1,19 @@
+"""Numbers and students' text, made fit to show."""
+
+import re
+
+# Control characters but tab and newline, marks that reorder text, and what no encoding can hold.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def displayable(text: str) -> str:
+    return _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    return displayable(re.sub(r"[\t\r\n]+", " ", text))
+
+
+def number(value: float | None, places: int = 2) -> str:
+    """Without trailing zeros; nothing for None."""
+    return "" if value is None else f"{round(value, places) + 0.0:.{places}f}".rstrip("0").rstrip(".")

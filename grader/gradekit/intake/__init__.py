@@ -1,1 +1,0 @@
-"""From uploaded files to source text."""

@@ -1,0 +1,1 @@
+"""Running student code in confined workers, apart from the judge."""

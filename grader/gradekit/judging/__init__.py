@@ -1,1 +1,0 @@
-"""From answers to verdicts and feedback."""

@@ -1,0 +1,104 @@
+"""A call of the student's function, as data, and what came of it."""
+
+import importlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from gradekit.model.wire import Decoder, Encoder, Record, describe_object, to_json
+
+RNG = Record("rng")
+"""As an argument: a numpy Generator, seeded for this check."""
+
+Frame = tuple[str, int, str]  # place, line, function
+
+
+@dataclass(frozen=True)
+class Call:
+    function: str
+    args: tuple[Any, ...]
+    repeat: int = 1
+
+
+def write_calls(calls: Sequence[Call]) -> str:
+    return to_json(
+        Encoder(share=True).encode([[call.function, list(call.args), call.repeat] for call in calls])
+    )
+
+
+def read_calls(text: str) -> list[Call]:
+    return [
+        Call(function, tuple(args), repeat) for function, args, repeat in Decoder(share=True).decode(text)
+    ]
+
+
+@dataclass(frozen=True)
+class Raised:
+    """A call that ended without a value. `kind` is an exception's name, or empty if the grader stopped it."""
+
+    kind: str
+    message: str
+    frames: tuple[Frame, ...] = ()  # the student's own, outermost first
+    bases: tuple[str, ...] = ()  # the names of the exception's class and its ancestors
+
+
+def out_of_time(seconds: float) -> str:
+    return f"ran out of time: it used its limit of {seconds:g} s of CPU. Is there a loop that never ends?"
+
+
+@dataclass(frozen=True)
+class Answer:
+    results: Sequence[Any]  # a value or a Raised for each repetition that was run
+    changed: int | None = None  # the position of an argument that the call changed
+    printed: str = ""
+
+
+def read_answer(text: str) -> Answer:
+    """Raises ValueError unless the text has exactly the form that a worker writes."""
+    match Decoder().decode(text):
+        case [list(results), int() | None as changed, str(printed)] if results:
+            return Answer([_result(result) for result in results], changed, printed)
+    raise ValueError("not an answer")
+
+
+def _result(result: Any) -> Any:
+    if not (isinstance(result, Record) and result.kind == "raised"):
+        return result
+    match result.fields:
+        case (str(kind), str(message), list(frames), list(bases)):
+            return Raised(
+                kind, message, tuple(map(_frame, frames)), tuple(b for b in bases if type(b) is str)
+            )
+    raise ValueError("not an exception")
+
+
+def _frame(frame: Any) -> Frame:
+    match frame:
+        case [str(place), int(line), str(function)]:
+            return place, line, function
+    raise ValueError("not a frame")
+
+
+class Adapter:
+    """Carries a subject's own objects as Records. An assignment of plain data needs none of its own."""
+
+    def flatten(self, value: Any) -> Record:
+        """The Record for an object that student code returned."""
+        return describe_object(value)
+
+    def build(self, record: Record, namespace: dict[str, Any]) -> Any:
+        """The object for a Record. `namespace` holds the definitions of the code that will receive it."""
+        return record
+
+    def snapshot(self, value: Any) -> Any:
+        """Something that compares equal for as long as this built object is unchanged."""
+        return None
+
+    def show(self, record: Record) -> tuple[str, str]:
+        """A short name for an argument, and the text that explains that name."""
+        return record.kind, ""
+
+
+def load_adapter(module: str) -> Adapter:
+    adapter: Adapter = importlib.import_module(module).ADAPTER if module else Adapter()
+    return adapter

@@ -1,0 +1,82 @@
+"""Judging random results by counting events. docs/statistics.md gives the argument."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gradekit.model.expectations import Expectation, Mismatch, differs
+from gradekit.model.show import show
+
+Counts = NDArray[np.int64]
+
+NOT_CHANCE = "Chance does not explain this: correct code fails this case with probability below {risk:.1g}."
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """For each event: its independent trials, its probability, and the counts that are accepted."""
+
+    trials: Counts
+    p: NDArray[np.float64]
+    low: Counts
+    high: Counts
+    risk: float
+
+
+@dataclass(frozen=True)
+class Frequencies(Expectation):
+    """Each event happens about as often as it should. Subclasses say what the events are."""
+
+    bounds: Bounds
+
+    def count(self, results: Sequence[Any]) -> Counts:
+        """How often each event happened. Raises Mismatch if a result is malformed."""
+        raise NotImplementedError
+
+    def event(self, index: int) -> tuple[str, str]:
+        """What happened and what its trials are, such as ("the die showed 6", "calls")."""
+        raise NotImplementedError
+
+    def verify(self, results: Sequence[Any]) -> None:
+        counts, bounds = self.count(results), self.bounds
+        excess = np.maximum(bounds.low - counts, counts - bounds.high)
+        if (excess > 0).any():
+            worst = int(np.argmax(excess / (bounds.high - bounds.low + 1)))
+            happened, trials = self.event(worst)
+            seen = f"{happened} in {counts[worst]:,} of {bounds.trials[worst]:,} {trials}"
+            if bounds.p[worst] in (0, 1):
+                reason = f"{seen}, but that has probability {bounds.p[worst]:g}."
+            else:
+                reason = (
+                    f"{seen}.\nAbout {bounds.p[worst] * bounds.trials[worst]:,.0f} are expected, and "
+                    f"anything from {bounds.low[worst]:,} to {bounds.high[worst]:,} is accepted.\n"
+                    + NOT_CHANCE.format(risk=bounds.risk * 1.5)
+                )
+            raise Mismatch(reason, signature=counts.tolist())
+
+    def alike(self, first: Any, second: Any) -> bool:
+        if not (isinstance(first, list) and isinstance(second, list)):
+            return super().alike(first, second)
+        # After this transform a count has variance 1, whatever its probability.
+        one, other = (np.arcsin(np.sqrt(np.array(c) / self.bounds.trials)) for c in (first, second))
+        return bool((np.abs(one - other) * np.sqrt(2 * self.bounds.trials)).max() < 5)
+
+
+@dataclass(frozen=True)
+class Outcomes(Frequencies):
+    values: Sequence[Any]
+
+    def count(self, results: Sequence[Any]) -> Counts:
+        shown = [show(value) for value in self.values]
+        counts = np.zeros(len(shown), dtype=np.int64)
+        for result in results:
+            if show(result) not in shown:
+                raise differs(f"one of {show(self.values)}", result)
+            counts[shown.index(show(result))] += 1
+        return counts
+
+    def event(self, index: int) -> tuple[str, str]:
+        return f"it returned {show(self.values[index])}", "calls"

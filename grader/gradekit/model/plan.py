@@ -1,0 +1,89 @@
+"""Every check of an assignment as plain data: the calls to make, and what to expect of each."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from gradekit.model.calls import Call, write_calls
+from gradekit.model.course import Course
+from gradekit.model.expectations import Expectation
+
+
+@dataclass(frozen=True)
+class Case:
+    call: Call
+    expectation: Expectation
+
+
+@dataclass(frozen=True)
+class Check:
+    number: str
+    title: str
+    hidden: bool
+    weight: float  # its share of the task's points
+    seconds: float
+    gate: bool
+    seed: int  # for the student's random numbers; the course's seed cannot be worked out from it
+    cases: Sequence[Case]  # smallest first
+    points: float = 0  # set by `priced`
+
+    @property
+    def function(self) -> str:
+        """The graded function that every case calls."""
+        return self.cases[0].call.function
+
+    @cached_property
+    def calls(self) -> str:
+        """All that a worker learns of the cases."""
+        return write_calls([case.call for case in self.cases])
+
+
+@dataclass(frozen=True)
+class TaskPlan:
+    id: str
+    function: str
+    owner: str
+    has_stand_in: bool  # not if it takes no arguments, because its one result is then the answer
+    checks: Sequence[Check]  # public ones first; none if the task is dropped
+    extra_credit: bool = False
+
+
+@dataclass(frozen=True)
+class MistakeProfile:
+    """How a known mistake fares: by check number, the signature of each case that it reaches."""
+
+    title: str
+    hint: str
+    signatures: Mapping[str, Sequence[Any]]
+
+
+@dataclass(frozen=True)
+class Plan:
+    tasks: Sequence[TaskPlan]
+    adapter: str
+    modules: Sequence[str]  # what students may import besides the standard library
+    solution: str  # the source from which stand-ins are served; empty in the student's kit
+
+    @cached_property
+    def owners(self) -> dict[str, str]:
+        return {task.function: task.owner for task in self.tasks}
+
+
+def priced(plan: Plan, course: Course) -> Plan:
+    """The plan with each task's points shared among its checks, and its time limits scaled."""
+    tasks = []
+    for task in plan.tasks:
+        worth = course.worth(task.id)
+        weights = np.cumsum([0, *(check.weight for check in task.checks)])
+        shares = np.diff([*np.round(worth * weights[:-1] / weights[-1], 2), worth])  # they sum exactly
+        checks = [
+            replace(check, points=round(float(share), 4), seconds=check.seconds * course.limits.time_factor)
+            for check, share in zip(task.checks, shares, strict=True)
+        ]
+        tasks.append(
+            replace(task, checks=checks if worth else [], extra_credit=task.id in course.extra_credit)
+        )
+    return replace(plan, tasks=tasks)

@@ -1,0 +1,158 @@
+"""Calling student code. This runs in a worker, and in the student's own process for the self-check."""
+
+import io
+import random
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import redirect_stderr, redirect_stdout
+from functools import cache
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+from gradekit.model.calls import RNG, Adapter, Call
+from gradekit.model.wire import Encoder, Record, TooLarge, opaque, to_json
+from gradekit.runtime.program.loader import Loaded
+
+MAX_RETURNED_ITEMS = 100_000
+PRINTED_KEPT = 600
+
+
+class Stop(BaseException):
+    """The grader ends a call. `except Exception` in student code does not catch it."""
+
+
+class Printed(io.TextIOBase):
+    """Keeps the start of what a call prints, and counts the rest against the check's limit."""
+
+    encoding = "utf-8"
+
+    def __init__(self, limit_mb: float) -> None:
+        self.text, self._limit_mb, self._count = "", limit_mb, 0
+
+    def write(self, text: str) -> int:
+        self.text += text[: PRINTED_KEPT - len(self.text)]
+        self._count += len(text)
+        if self._count > self._limit_mb * 1e6:
+            raise Stop(f"printed more than the limit of {self._limit_mb:g} MB of output")
+        return len(text)
+
+
+def seed_everything(seed: int) -> np.random.Generator:
+    """Seed the global generators, each apart from the others, and return the one to pass in."""
+    random.seed(seed)
+    np.random.seed(random.getrandbits(32))
+    return np.random.default_rng(seed)
+
+
+class Caller:
+    def __init__(self, loaded: Loaded, adapter: Adapter, rng: np.random.Generator, printed: Printed) -> None:
+        self._loaded, self._adapter, self._rng, self._printed = loaded, adapter, rng, printed
+        self._encoder = Encoder(adapter.flatten)
+        self.error: BaseException | None = None  # from the latest call
+
+    def answers(self, calls: Sequence[Call]) -> Iterator[str]:
+        """The text of an answer for each call, until one ends in a way that every later one would repeat."""
+        hopeless = (Stop, SystemExit, MemoryError, RecursionError, NotImplementedError, SyntaxError)
+        for call in calls:
+            self.error, self._printed.text = None, ""
+            with redirect_stdout(self._printed), redirect_stderr(self._printed):
+                results, changed = self._repeat(call)
+            yield to_json([results, changed, self._printed.text])
+            if isinstance(self.error, hopeless):
+                return
+
+    def _repeat(self, call: Call) -> tuple[list[Any], int | None]:
+        try:
+            function = self._loaded.function(call.function)
+            build_record = cache(self._build_record)  # an object that is passed twice is one object
+            args = [build(arg, build_record) for arg in call.args]
+            before = [self._snapshot(arg) for arg in args]
+        except BaseException as error:  # building an argument may run the student's constructor
+            return [self._raised(error)], None
+        results = []
+        for _ in range(call.repeat):
+            try:
+                results.append(self._encoded(function(*args)))
+            except BaseException as error:
+                results.append(self._raised(error))
+            if (changed := self._changed(args, before)) is not None:
+                return results, changed
+            if self.error is not None and not isinstance(self.error, ValueError):
+                break  # a ValueError can be the right answer, but anything else is a crash
+        return results, None
+
+    def _build_record(self, record: Record) -> Any:
+        return self._rng if record.kind == RNG.kind else self._adapter.build(record, self._loaded.namespace)
+
+    def _encoded(self, value: Any) -> Any:
+        try:
+            return self._encoder.encode(value, MAX_RETURNED_ITEMS)
+        except TooLarge:
+            return self._encoder.encode(
+                opaque(f"a value too large to grade (over {MAX_RETURNED_ITEMS:,} items)")
+            )
+        except RecursionError:
+            return self._encoder.encode(opaque("a value that contains itself, or is nested too deeply"))
+
+    def _raised(self, error: BaseException) -> Any:
+        if isinstance(error, KeyboardInterrupt) and self._loaded.interactive:
+            raise error
+        self.error = error
+        frames = [
+            [
+                frame.f_code.co_filename,
+                line if line and line > 0 else _line_before(frame),
+                frame.f_code.co_name,
+            ]
+            for frame, line in traceback.walk_tb(error.__traceback__)
+            if self._loaded.is_students(frame.f_globals)
+        ]
+        traceback.clear_frames(error.__traceback__ if isinstance(error, MemoryError) else None)
+        try:
+            message = str(error)[:1000]
+        except Exception:
+            message = ""
+        bases = [base.__name__ for base in type(error).__mro__]
+        kind = "" if isinstance(error, Stop) else "MemoryError" if "MemoryError" in bases else bases[0]
+        return self._encoder.encode(Record("raised", (kind, message, frames[:4] + frames[4:][-4:], bases)))
+
+    def _snapshot(self, value: Any) -> Any:
+        if value is None or isinstance(value, (str, int, float)):
+            return value
+        if isinstance(value, dict):
+            return {key: self._snapshot(item) for key, item in value.items()}
+        if isinstance(value, (list, tuple)):
+            return [self._snapshot(item) for item in value]
+        if isinstance(value, set):
+            return set(value)
+        if isinstance(value, np.ndarray):
+            return value.shape, value.tobytes()
+        return self._adapter.snapshot(value)
+
+    def _changed(self, args: list[Any], before: list[Any]) -> int | None:
+        for position, arg in enumerate(args):
+            try:
+                if self._snapshot(arg) != before[position]:
+                    return position
+            except Exception:  # it is no longer even of the same form
+                return position
+        return None
+
+
+def _line_before(frame: FrameType) -> int:
+    """The jump back to the top of a loop, where an interrupt usually lands, may have no line of its own."""
+    lines = [line for start, _, line in frame.f_code.co_lines() if line and start <= frame.f_lasti]
+    return lines[-1] if lines else frame.f_code.co_firstlineno
+
+
+def build(value: Any, build_record: Callable[[Record], Any]) -> Any:
+    """A copy of plain data, with an object in place of each Record."""
+    if isinstance(value, Record):
+        return build_record(value)
+    if isinstance(value, (list, tuple)):
+        return type(value)([build(item, build_record) for item in value])
+    if isinstance(value, dict):
+        return {key: build(item, build_record) for key, item in value.items()}
+    return value.copy() if isinstance(value, (set, np.ndarray)) else value

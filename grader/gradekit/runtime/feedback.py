@@ -1,0 +1,181 @@
+"""A failure in words: the call, what came of it, and a hint."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from textwrap import indent
+
+from gradekit.model.calls import RNG, Adapter, Call, Frame, Raised
+from gradekit.model.plan import Check, MistakeProfile, TaskPlan
+from gradekit.model.show import printable, show
+from gradekit.model.source import Source
+from gradekit.model.wire import Record
+from gradekit.runtime.program.repair import Problem, split_lines
+from gradekit.runtime.program.survey import Survey
+from gradekit.runtime.verdicts import Failure, Verdict
+
+_ADVICE = {
+    "RecursionError": "The recursion never reaches a case that stops it.",
+    "MemoryError": "It needs more memory than the limit allows. Does a loop or an array grow without end?",
+    "SystemExit": "It called sys.exit(). Return a value or raise an exception instead.",
+    "PermissionError": "Graded code may not use files, sockets or other processes.",
+}
+
+
+@dataclass(frozen=True)
+class Feedback:
+    """Writes about one submission."""
+
+    adapter: Adapter
+    source: Source
+    survey: Survey
+
+    def explain(
+        self,
+        task: TaskPlan,
+        check: Check,
+        verdict: Verdict,
+        problems: Sequence[Problem],
+        diagnosis: MistakeProfile | None,
+    ) -> str:
+        """`problems` are the statements that failed while the submission was loaded for this check."""
+        failure = verdict.failure
+        if failure is None:
+            return ""
+        parts = self._unwritten(task, verdict) or self._failing_call(task, check, verdict, failure)
+        parts += self._problems(task, failure, [*self.survey.problems, *problems])
+        if hint := (diagnosis.hint if diagnosis else failure.hint):
+            parts.append(f"Hint: {hint}")
+        return printable("\n".join(part for part in parts if part))
+
+    def _unwritten(self, task: TaskPlan, verdict: Verdict) -> list[str]:
+        if not (is_unwritten(task, verdict) and verdict.failure and (raised := verdict.failure.raised)):
+            return []
+        advice = self.survey.advice.get(task.function, "")
+        if raised.kind == "Missing":
+            return [f"{raised.message} is missing: the submission does not define it.", advice]
+        if task.function not in self.survey.attempted or not raised.frames:
+            return [f"{task.function} is not implemented yet.", advice]
+        return [
+            f"{task.function} still raises NotImplementedError. If your code is finished, delete that line.",
+            self._frame(raised.frames[-1]),
+        ]
+
+    def _failing_call(self, task: TaskPlan, check: Check, verdict: Verdict, failure: Failure) -> list[str]:
+        call = check.cases[failure.position].call
+        names, definitions = self._arguments(call)
+        text = f"{call.function}({', '.join(names)})"
+        if task.owner:
+            text = f"{names[0]}.{call.function}({', '.join(names[1:])})"
+        if failure.raised:
+            outcome = self._raised(failure.raised)
+        elif failure.changed is not None:
+            name = names[failure.changed] if 0 <= failure.changed < len(names) else ""
+            outcome = f"changed its argument {name}, which belongs to the caller. Work on a copy."
+        else:
+            outcome = failure.reason
+        if call.repeat > 1:
+            text += f", called {call.repeat:,} times"
+        parts = [text, indent("\n".join(definitions), "  "), indent(outcome, "  ")]
+        if failure.printed:
+            parts.append("  It printed:\n" + indent(failure.printed[:600].rstrip(), "    "))
+        closing = []
+        if verdict.wrong > 1:
+            closing.append(f"{verdict.wrong} of {len(check.cases)} cases fail, and this is the smallest.")
+        if task.function in self.survey.lines and not (failure.raised and failure.raised.frames):
+            closing.append(f"See {self.survey.lines[task.function]}.")
+        return [*parts, " ".join(closing)]
+
+    def _arguments(self, call: Call) -> tuple[list[str], list[str]]:
+        """Each argument's text, and the definitions of the names in them."""
+        shown = [self._argument(arg) for arg in call.args]
+        short = [name for name, _ in shown]
+        names = [
+            f"{name}{short[: position + 1].count(name)}" if text and short.count(name) > 1 else name
+            for position, (name, text) in enumerate(shown)
+        ]
+        return names, [f"where {name} {text}" for name, (_, text) in zip(names, shown, strict=True) if text]
+
+    def _argument(self, arg: object) -> tuple[str, str]:
+        if not isinstance(arg, Record):
+            return show(arg), ""
+        return ("rng", "") if arg.kind == RNG.kind else self.adapter.show(arg)
+
+    def _raised(self, raised: Raised) -> str:
+        if raised.kind == "NotImplementedError" and raised.frames:
+            head = f"needs {raised.frames[-1][2][:80]}, which is not implemented yet"
+        elif raised.kind:
+            head = f"raised {raised.kind[:80]}" + (f": {raised.message[:500]}" if raised.message else "")
+        else:
+            head = raised.message[:500]
+        frames = [self._frame(frame) for frame, _ in groupby(raised.frames[-8:])]
+        return "\n".join([head, *frames, _ADVICE.get(raised.kind, "")]).rstrip()
+
+    def _frame(self, frame: Frame) -> str:
+        place, line, function = frame
+        shown = place[:80] if self.source.name else "its cell"  # a live notebook's cells have made-up paths
+        return f"  {shown}, line {line}, in {function[:80]}{self._quote(place, line)}"
+
+    def _quote(self, place: str, line: int) -> str:
+        lines = next((split_lines(cell.text) for cell in self.source.all_code if cell.place == place), [])
+        text = lines[line - 1].strip()[:160] if 0 < line <= len(lines) else ""
+        return f"\n    {text}" if text else ""
+
+    def _problems(self, task: TaskPlan, failure: Failure, problems: Sequence[Problem]) -> list[str]:
+        """The broken lines that the task may depend on, unless its traceback has shown them."""
+        reached = {task.function, "*", *self.survey.reaches.get(task.function, ())}
+        if failure.raised and "SyntaxError" in failure.raised.bases:
+            return []
+        relevant = [problem for problem in problems if reached.intersection(problem.names)]
+        causes = [(p, f"was passed over ({p.message[:300]})") for p in relevant[:3]]
+        rebound = [p for p in self.survey.rebindings if reached.intersection(p.names)]
+        causes += [(p, f"{p.message[:100]}, which this task's code reads") for p in rebound[-3:]]
+        return [
+            f"This may be why: {p.place[:80]}, line {p.line} {what}.{self._quote(p.place, p.line)}"
+            for p, what in causes
+        ]
+
+    def notes_on_loading(self, problems: Iterable[Problem]) -> list[str]:
+        """Of the statements that failed, those that some task may depend on."""
+        reached = set().union(*self.survey.reaches.values())
+        return notes_on(
+            [problem for problem in dict.fromkeys(problems) if reached.intersection(problem.names)]
+        )
+
+    def shared_helpers(
+        self, tasks: Sequence[TaskPlan], verdicts: Mapping[str, Sequence[tuple[Check, Verdict]]]
+    ) -> dict[str, str]:
+        """By task id, a remark on the student's helpers that it shares with other failing tasks."""
+        tried = [task for task in tasks if verdicts.get(task.id) and not task.extra_credit]
+        failing = [t for t in tried if any(v.failure and not is_unwritten(t, v) for _, v in verdicts[t.id])]
+        calls = {task.id: self.survey.helpers.get(task.function, ()) for task in tried}
+        remarks = {}
+        for task in failing:
+            callers = {name: [t.id for t in failing if name in calls[t.id]] for name in calls[task.id]}
+            shared = [name for name in callers if callers[name][1:]]
+            only_theirs = [
+                n for n in shared if sum(n in names for names in calls.values()) == len(callers[n])
+            ]
+            if suspects := (only_theirs or shared)[:3]:
+                remarks[task.id] = printable(
+                    "\n".join(
+                        f"The failing tasks {' and '.join(callers[name])} each call your {name[:80]} "
+                        f"({self.survey.lines[name]}). One fault there could explain them all."
+                        for name in suspects
+                    )
+                )
+        return remarks
+
+
+def is_unwritten(task: TaskPlan, verdict: Verdict) -> bool:
+    """Whether the task's own function is missing, or raises as a stub does."""
+    raised = verdict.failure.raised if verdict.failure else None
+    if raised is None or raised.kind not in ("Missing", "NotImplementedError"):
+        return False
+    return raised.kind == "Missing" or all(function == task.function for _, _, function in raised.frames)
+
+
+def notes_on(problems: Sequence[Problem]) -> list[str]:
+    """For the top of the results: the first few lines that did not compile or run."""
+    notes = [f"{p.place[:80]}, line {p.line}: {p.message[:300]}" for p in problems[:5]]
+    return [f"{note.rstrip('.')}. Only what depends on it is affected." for note in notes]

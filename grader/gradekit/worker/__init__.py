@@ -1,1 +1,0 @@
-"""From calls to answers, in a process apart from the judge."""

@@ -1,0 +1,193 @@
+"""student.zip, used as a student would use it."""
+
+import ast
+import io
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+import zipfile
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from bayeslab_staff import handout
+from bayeslab_staff.assignment import ASSIGNMENT
+from bayeslab_staff.catalogue import mistakes, plain_loops
+from gradekit.authoring.markers import starter_source
+from gradekit.bundles.contents import student_files
+from gradekit.bundles.dist import zipped
+from gradekit.grading.upload import files_at
+from gradekit.model.wire import freeze
+
+SOLUTION = ASSIGNMENT.solution.read_text()
+UNIX_ONLY = {"fcntl", "grp", "landlock", "posix", "pty", "pwd", "pyseccomp", "resource", "termios", "tty"}
+# Without site-packages' .pth files, so that the kit cannot fall back on this checkout.
+ISOLATED = [sys.executable, "-S"]
+LIBRARIES = {"PYTHONPATH": os.path.dirname(pytest.__path__[0]), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+
+
+@pytest.fixture(scope="module")
+def archive(grader):
+    with zipfile.ZipFile(io.BytesIO(zipped(student_files(ASSIGNMENT, grader)))) as archive:
+        yield archive
+
+
+@pytest.fixture
+def kit(archive, tmp_path):
+    archive.extractall(tmp_path / "unpacked")
+    (folder,) = (tmp_path / "unpacked").iterdir()
+    return folder
+
+
+def run(kit, *arguments, typed=""):
+    return subprocess.run(
+        [*ISOLATED, *arguments], cwd=kit, env=LIBRARIES, input=typed, capture_output=True, text=True
+    )
+
+
+def self_check(kit, source, *options, typed=""):
+    (kit / "submission.py").write_text(source)
+    return run(kit, "-m", "pytest", *options, typed=typed)
+
+
+def leaks(files, grader):
+    """The names of the files that hold the seed, a hidden check or a telling line of a correct answer."""
+    given = starter_source(SOLUTION)
+    lines = (line.strip() for line in f"{SOLUTION}\n{plain_loops()}".splitlines())
+    secrets = {ASSIGNMENT.course().seed, "bayeslab_staff", "BEGIN SOLUTION"}
+    secrets |= {line for line in lines if len(line) > 45 and line not in given and "import " not in line}
+    for check in (check for task in grader.plan.tasks for check in task.checks if check.hidden):
+        secrets |= {str(check.seed), json.dumps(check.title), freeze(check.cases)}
+    secrets = {secret for secret in secrets if not secret.startswith("def ")}
+    return {name for name, text in files.items() if any(secret in text for secret in secrets)}
+
+
+def test_the_zip_leaks_nothing(archive, grader):
+    files = {name: archive.read(name).decode() for name in archive.namelist()}
+    assert len(files) > 20 and not leaks(files, grader)
+
+
+def test_the_scan_finds_what_is_planted(grader):
+    planted = {
+        "seed": ASSIGNMENT.config.read_text(),
+        "answer": "\n".join(SOLUTION.splitlines()[-2:]),
+        "check": freeze(next(check for check in grader.plan.tasks[0].checks if check.hidden)),
+        "notebook": handout.notebook(ASSIGNMENT.course(), solved=True),
+    }
+    assert leaks(planted, grader) == set(planted)
+
+
+def test_the_kit_imports_only_what_it_lists_and_windows_has(grader):
+    files = student_files(ASSIGNMENT, grader)
+    imported = set()
+    for text in (text for name, text in files.items() if name.endswith(".py")):
+        for node in ast.walk(ast.parse(text)):
+            if isinstance(node, ast.Import):
+                imported.update(alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                imported.add(node.module)
+    own = {re.sub(r"(/__init__)?\.py$", "", name).partition("/")[2].replace("/", ".") for name in files}
+    listed = set(re.findall(r"^\w+", files["bayeslab-student/requirements.txt"], re.MULTILINE))
+    outside = {name.partition(".")[0] for name in imported - own}
+    assert "numpy" in outside and not outside - listed - (sys.stdlib_module_names - UNIX_ONLY)
+
+
+def test_the_reference_passes_and_hears_of_hidden_checks(kit):
+    done = self_check(kit, SOLUTION)
+    assert done.returncode == 0, done.stdout
+    assert re.search(r"Public checks: (\S+) of \1 points", done.stdout) and "Hidden checks" in done.stdout
+
+
+def test_the_starter_fails_and_k_picks_tasks(kit):
+    done = run(kit, "-m", "pytest", "-k", "gibbs")
+    assert done.returncode == 1 and "Public checks: 0 of" in done.stdout and " passed" not in done.stdout
+    assert "gibbs_sweep is not implemented yet" in done.stdout and "marginalize" not in done.stdout
+
+
+def test_pdb_stops_in_the_students_function(kit):
+    source = plain_loops() + "\ndef markov_blanket(net, name):\n    local = 6 * 7\n    return local / 0\n"
+    done = self_check(kit, source, "-k", "markov_blanket", "--pdb", typed="p local + 1000\nq\n")
+    assert "(Pdb) 1042" in done.stdout
+
+
+@pytest.mark.parametrize("task", ["select", "forward_sample", "markov_blanket"])
+def test_the_messages_are_gradescopes(kit, grader, task):
+    for mistake in (mistake for mistake in mistakes() if mistake.task == task):
+        checks = grader.grade_text(mistake.source).checks
+        if shown := [c.output for c in checks if c.task == task and not c.hidden and c.status == "failed"]:
+            break
+    printed = self_check(kit, mistake.source, "-k", task).stdout
+    assert shown and all(output in printed for output in shown)
+
+
+@pytest.mark.parametrize(
+    ("code", "passes", "said"),
+    [
+        ("import psutil\nEMPTY = psutil.POSIX * 0", False, "the grader has no module 'psutil'"),
+        (
+            "from bayeslab import plots\nEMPTY = plots.draw and 0",
+            False,
+            "the grader has no module 'matplotlib'",
+        ),
+        ("EMPTY = 0\ndef rarely():\n    import yaml", True, "line 3 imports yaml, which the grader does not"),
+        ("from util import EMPTY", True, "imports util.py: hand that in too"),
+        (
+            "def fill(x):\n    vars(__import__('sys').modules[__name__])[x] = 0\nfill('EMPTY')",
+            True,
+            "",
+        ),
+        ("EMPTY = []\nwhile not EMPTY:\n    len(EMPTY)", True, ""),
+        ("import os, time\nEMPTY = []\nos._exit(len(EMPTY))\ntime.sleep(1000 + len(EMPTY))", True, ""),
+        ("EMPTY = 0\nEMPTY = int(input()) + breakpoint()", True, ""),
+    ],
+)
+def test_the_self_check_loads_a_file_as_the_grader_does(kit, code, passes, said):
+    (kit / "util.py").write_text("EMPTY = 0")
+    source = plain_loops().replace("set(net.parents[name])", "set(EMPTY or net.parents[name])")
+    done = self_check(kit, f"{code}\n{source}", "-k", "markov_blanket")
+    assert (done.returncode == 0) == passes and said in done.stdout, done.stdout
+
+
+def test_check_reports_a_live_import_that_the_grader_lacks(kit):
+    function = "def markov_blanket(net, name):\n    return psutil.POSIX\n"
+    printed = run(
+        kit, "-c", f"import psutil, yaml, bayeslab\n{function}bayeslab.check('markov_blanket')"
+    ).stdout
+    assert "markov_blanket uses psutil, which the grader does not have" in printed and "yaml" not in printed
+
+
+def test_check_sees_the_live_definitions(kit):
+    cells = [plain_loops(), "from bayeslab import check", "check('gibbs_sweep')", "print('THEN')"]
+    cells += ["def gibbs_sweep(net, assignment, free, rng): return dict(assignment)", "check('gibbs_sweep')"]
+    before, after = run(kit, "-c", "\n".join(cells)).stdout.split("THEN")
+    assert "passed: 4.3.1" in before and "FAILED" not in before and "FAILED: 4.3" in after
+
+
+@pytest.mark.slow
+def test_a_fresh_environment_needs_only_the_two_commands(kit, tmp_path):
+    subprocess.run([shutil.which("python3.13"), "-m", "venv", tmp_path / "venv"], check=True)
+    subprocess.run([tmp_path / "venv/bin/pip", "install", "-qr", "requirements.txt"], cwd=kit, check=True)
+    (kit / "submission.py").write_text(SOLUTION)
+    began = time.monotonic()
+    done = subprocess.run([tmp_path / "venv/bin/pytest"], cwd=kit, capture_output=True, text=True)
+    print(f"The first self-check took {time.monotonic() - began:.1f} s")
+    assert done.returncode == 0 and "Hidden checks remain" in done.stdout, done.stdout
+
+
+@pytest.mark.slow
+def test_the_solved_notebook_runs_and_then_earns_what_the_file_does(kit, grader):
+    path = kit / "submission.ipynb"
+    path.write_text(handout.notebook(ASSIGNMENT.course(), solved=True))
+    notebook = nbformat.read(path, as_version=4)
+    NotebookClient(notebook, timeout=300, resources={"metadata": {"path": kit}}).execute()
+    nbformat.write(notebook, path)
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    printed = "".join(output.get("text", "") for output in outputs)
+    assert "passed: 5.1.1" in printed and "FAILED" not in printed
+    assert sum("image/png" in output.get("data", {}) for output in outputs) >= 7
+    assert grader.grade(files_at(path)).score == grader.grade_text(SOLUTION).score == 105
