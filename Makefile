@@ -35,7 +35,7 @@ test-slow: .venv/dev.installed
 	$(BIN)/pytest -n auto -m slow
 
 crosscheck: .venv/dev.installed
-	$(BIN)/pytest -m crosscheck
+	$(BIN)/pytest -m crosscheck -rs
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .
@@ -47,10 +47,11 @@ bench: .venv/dev.installed .venv-peers/installed
 	@$(BIN)/python benchmarks/run.py $(ONLY)
 
 # Needs uv. Each lock file holds for every supported Python and platform.
-COMPILE := uv pip compile --quiet --universal --python-version 3.10 --no-header --no-annotate pyproject.toml
+COMPILE := uv pip compile --quiet --universal --python-version 3.10 --no-header --no-annotate
 lock:
-	$(COMPILE) -o requirements/run.txt
-	$(COMPILE) --extra dev -c requirements/run.txt -o requirements/dev.txt
+	$(COMPILE) pyproject.toml -o requirements/run.txt
+	$(COMPILE) pyproject.toml --extra dev -c requirements/run.txt -o requirements/dev.txt
+	$(COMPILE) --group grader/pyproject.toml:bundle -c requirements/run.txt -o grader/gradekit/bundles/templates/requirements.txt
 
 .venv/run.installed: requirements/run.txt pyproject.toml
 	@echo "Setting up .venv, which is needed only once." >&2

@@ -13,12 +13,13 @@ from typing import Any
 import networkx
 import numpy as np
 import pyagrum
-import submission
 from pgmpy.factors.discrete import TabularCPD
 from pgmpy.inference import VariableElimination
 from pgmpy.models import DiscreteBayesianNetwork
 from pgmpy.sampling import BayesianModelSampling
 
+import large_networks
+import submission
 from bayeslab import BayesNet
 
 DRAWS = 10_000
@@ -46,7 +47,7 @@ def ours(net: BayesNet) -> Entries:
     rng = np.random.default_rng(0)
 
     def exact(q: Query) -> Call:
-        return lambda: submission.exact_inference(net, [q.target], q.evidence).p
+        return lambda: large_networks.exact_inference(net, [q.target], q.evidence).p
 
     def rejection(q: Query) -> Call:
         return partial(submission.rejection_inference, net, [q.target], q.evidence, DRAWS, rng)

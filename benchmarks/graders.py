@@ -16,7 +16,6 @@ from typing import Any
 import psutil
 
 import peer_graders
-from bayeslab_staff.catalogue import plain_loops
 from bayeslab_staff.paths import CONFIG, ROOT, SOLUTION
 from cost import Cost, cost_of, peak_megabytes
 from gradekit.authoring.judges import judge_for
@@ -27,7 +26,10 @@ ROUNDS = 3
 BATCHES = (10, 50)
 BAYESLAB = Path(sys.executable).with_name("bayeslab")
 DICE = ROOT / "examples/dice/assignment.py"
-CORRECT = {"the reference": (SOLUTION.read_text("utf-8"), 105), "plain loops": (plain_loops(), 100)}
+CORRECT = {
+    "the reference": ((ROOT / "examples/class/reference/submission.py").read_text("utf-8"), 105),
+    "plain loops": ((ROOT / "examples/class/plain-loops/submission.py").read_text("utf-8"), 100),
+}
 
 
 def run(command: Command, folder: Path, watch: Callable[[psutil.Popen], Any] = cost_of) -> Any:

@@ -15,8 +15,8 @@ from statistics import geometric_mean, median
 from typing import Any
 
 import numpy as np
-import submission
 
+import submission
 from bayeslab import BayesNet
 from bayeslab_staff.bif import read_bif
 from contenders import DRAWS, SWEEPS, Contender, Query, contenders
@@ -33,17 +33,19 @@ Case = tuple[str, str]  # a network's name, and a kind of evidence
 @dataclass(frozen=True)
 class Task:
     unit: str
-    targets: dict[str, float]  # of peers joined by " or ", the faster counts
+    targets: dict[str, float | None]  # by peer
     batch: dict[str, int]  # by kind of evidence: queries in a round, times the network's variables
     exact: bool = False
 
 
 TASKS = {
-    "exact_inference": Task("a query", {"pyAgrum": 2, "pgmpy": 5}, {SPARSE: 800, LEAVES: 300}, exact=True),
-    "forward_sample": Task(f"{DRAWS:,} draws", {"pyAgrum or pgmpy": 10}, {"": 1}),
-    "rejection_inference": Task(f"{DRAWS:,} draws", {"pyAgrum or pgmpy": 10}, {SPARSE: 1, LEAVES: 1}),
-    "gibbs_inference": Task("an update", {"pyAgrum": 2}, {SPARSE: 1, LEAVES: 1}),
-    "d_separated": Task("a query", {"pyAgrum": 1, "networkx": 10}, {SPARSE: 9000, LEAVES: 9000}, exact=True),
+    "exact_inference": Task("a query", {"pyAgrum": 1, "pgmpy": 1}, {SPARSE: 800, LEAVES: 300}, exact=True),
+    "forward_sample": Task(f"{DRAWS:,} draws", {"pyAgrum": 1, "pgmpy": 1}, {"": 1}),
+    "rejection_inference": Task(f"{DRAWS:,} draws", {"pyAgrum": None, "pgmpy": 1}, {SPARSE: 1, LEAVES: 1}),
+    "gibbs_inference": Task("an update", {"pyAgrum": None}, {SPARSE: 1, LEAVES: 1}),
+    "d_separated": Task(
+        "a query", {"pyAgrum": None, "networkx": 1}, {SPARSE: 9000, LEAVES: 9000}, exact=True
+    ),
 }
 
 
@@ -141,7 +143,7 @@ def summary(task: str, kind: str, times: dict[str, dict[str, float]]) -> Iterato
     for peer, target in TASKS[task].targets.items():
         pairs = {}
         for network, seconds in times.items():
-            forms = [value for name, value in seconds.items() if name.split(",")[0] in peer.split(" or ")]
+            forms = [value for name, value in seconds.items() if name.split(",")[0] == peer]
             if forms and "ours" in seconds:
                 pairs[network] = seconds["ours"], min(forms)
         what = ", ".join(filter(None, [f"`{task}`", kind, TASKS[task].unit]))

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import nbformat
 
-from gradekit.model.expectations import Close, Equal, Raises
+from gradekit.authoring.ranges import binomial_bounds
+from gradekit.model.comparisons import Close, Raises
 from gradekit.model.frequencies import Frequencies
 from gradekit.model.plan import Case, Check, Plan
 
@@ -30,22 +31,28 @@ class Job:
     reset: Callable[[], None] = lambda: None
 
 
+def _ranges(sides: int, rolls: int, ours: Frequencies) -> list[tuple[int, int]]:
+    """No peer has like_solution, so they are given the law, and one count to check for each value."""
+    law = [(2 * value - 1) / sides**2 for value in range(1, sides + 1)]
+    bounds = binomial_bounds(ours.bounds.risk, rolls, law)
+    return list(zip(bounds.low.tolist(), bounds.high.tolist(), strict=True))
+
+
 def _assertion(case: Case) -> str:
     function, args, expected = case.call.function, case.call.args, case.expectation
     call = f"{function}({', '.join(map(repr, args))})"
     match expected:
-        case Close(value):
+        case Close(float(value)):
             return f"assert abs({call} - {value}) < 1e-6"
-        case Equal(value):
+        case Close(value):
             return f"assert {call} == {value}"
         case Raises(kind):
             return f"try:\n    {call}\nexcept {kind}:\n    pass\nelse:\n    assert False"
-        case Frequencies(bounds):
-            ranges = list(zip(bounds.low.tolist(), bounds.high.tolist(), strict=True))
+        case Frequencies():
             return (
                 "import numpy\nrng = numpy.random.default_rng(0)\n"
                 f"rolls = [{function}({args[0]}, rng) for _ in range({case.call.repeat})]\n"
-                f"for value, (low, high) in enumerate({ranges}, 1):\n"
+                f"for value, (low, high) in enumerate({_ranges(args[0], case.call.repeat, expected)}, 1):\n"
                 "    assert low <= rolls.count(value) <= high"
             )
     raise TypeError(f"no peer's form for {expected}")

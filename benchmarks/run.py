@@ -23,7 +23,8 @@ def main(parts: tuple[str, ...], networks: Path) -> None:
     tasks = [part for part in parts if part not in ("graders", "inference")]
     inference = bool(tasks) or not parts or "inference" in parts
     if inference and not any(networks.glob("*.bif*")):
-        raise click.ClickException(f"{networks} holds no BIF files. `make bench ONLY=graders` needs none.")
+        print(f"Skipping the inference benchmarks: {networks} holds no BIF files.\n")
+        inference = False
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
     print(HEADER, flush=True)
     if not parts or "graders" in parts:

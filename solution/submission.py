@@ -4,15 +4,10 @@ Values are the integers 0..size-1. No function changes its arguments.
 """
 
 # BEGIN SOLUTION
-import heapq
-import math
-from bisect import bisect_right
 from collections import Counter
 
 # END SOLUTION
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
-from functools import reduce
-from operator import itemgetter
+from collections.abc import Callable, Collection, Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -24,6 +19,17 @@ from bayeslab import BayesNet, Table, describe, examples
 Assignment = dict[str, int]
 
 
+# BEGIN SOLUTION
+def _einsum(tables: Sequence[Table], kept: Sequence[str]) -> Any:
+    """Multiply the tables, with axes matched by name, and sum out every variable that is not kept."""
+    names = sorted({name for table in tables for name in table.variables})
+    operands: list[Any] = []
+    for table in tables:
+        operands += [table.p, [names.index(name) for name in table.variables]]
+    return np.einsum(*operands, [names.index(name) for name in kept])
+
+
+# END SOLUTION
 class ProbTable(Table):
     """A table that can answer questions about itself.
 
@@ -39,9 +45,9 @@ class ProbTable(Table):
         1  0.72
         """
         # BEGIN SOLUTION
-        kept = [name for name in self.gen_vars if name not in names]
-        axes = tuple(self.variables.index(name) for name in names)
-        return ProbTable(describe(kept, self.cond_vars, self.gen_vals, self.cond_vals), self.p.sum(axes))
+        gen_vars = [name for name in self.gen_vars if name not in names]
+        p = _einsum([self], [*self.cond_vars, *gen_vars])
+        return ProbTable(describe(gen_vars, self.cond_vars, self.gen_vals, self.cond_vals), p)
         # END SOLUTION
 
     def select(self, evidence: Assignment) -> "ProbTable":
@@ -53,13 +59,15 @@ class ProbTable(Table):
         1  0.02
         """
         # BEGIN SOLUTION
+        # An observed variable's axis is fixed at its value, and any other axis is kept whole.
+        p = self.p[tuple(evidence.get(name, slice(None)) for name in self.variables)]
         description = describe(
             [name for name in self.gen_vars if name not in evidence],
             [name for name in self.cond_vars if name not in evidence],
             self.gen_vals | {name: evidence[name] for name in self.gen_vars if name in evidence},
             self.cond_vals | {name: evidence[name] for name in self.cond_vars if name in evidence},
         )
-        return ProbTable(description, self.p[_index(self.variables, evidence)])
+        return ProbTable(description, p)
         # END SOLUTION
 
     def condition(self, evidence: Assignment) -> "ProbTable":
@@ -74,43 +82,12 @@ class ProbTable(Table):
         """
         # BEGIN SOLUTION
         selected = self.select(evidence)
-        return _posterior(selected.variables, self.gen_vals | self.cond_vals | evidence, selected.p)
+        total = selected.p.sum()
+        if total == 0:
+            raise ValueError(f"the evidence {evidence} has probability 0")
+        description = describe(selected.variables, cond_vals=selected.gen_vals | selected.cond_vals)
+        return ProbTable(description, selected.p / total)
         # END SOLUTION
-
-
-# BEGIN SOLUTION
-Factor = tuple[Sequence[str], NDArray[np.float64]]  # the names of the axes, and the array
-
-
-def _index(names: Iterable[str], evidence: Assignment) -> tuple[int | slice, ...]:
-    """An index that fixes the observed axes and keeps the others whole."""
-    return tuple([evidence.get(name, slice(None)) for name in names])
-
-
-def _posterior(query: Sequence[str], evidence: Assignment, weights: NDArray[Any]) -> ProbTable:
-    """P(query | evidence), from weights that are proportional to it."""
-    total = weights.sum()
-    if total == 0:
-        raise ValueError(f"nothing agrees with the evidence {evidence}")
-    return ProbTable(describe(query, cond_vals=evidence), weights / total)
-
-
-def _contract(left: Factor, right: Factor, kept: Sequence[str]) -> Factor:
-    """Multiply two factors and sum out all but `kept`. Labels start afresh, as einsum has only 52."""
-    label: dict[str, int] = {}
-    left_axes = [label.setdefault(name, len(label)) for name in left[0]]
-    right_axes = [label.setdefault(name, len(label)) for name in right[0]]
-    operands: list[Any] = [left[1], left_axes, right[1], right_axes, [label[name] for name in kept]]
-    large = left[1].size + right[1].size > 10_000  # enough to repay einsum's search for a matrix product
-    return kept, np.einsum(*operands, optimize=large)
-
-
-def _union(left: Factor, right: Factor) -> list[str]:
-    return [*left[0], *[name for name in right[0] if name not in left[0]]]
-
-
-_ONE: Factor = ((), np.ones(()))
-# END SOLUTION
 
 
 def multiply(*tables: Table) -> ProbTable:
@@ -124,22 +101,14 @@ def multiply(*tables: Table) -> ProbTable:
     1  1  0.3
     """
     # BEGIN SOLUTION
-    factors: list[Factor] = [(table.variables, table.p) for table in tables]
-    product = reduce(lambda left, right: _contract(left, right, _union(left, right)), factors)
-
-    # A variable stays behind the bar only if no table has it in front.
-    gen_vars = [name for name in product[0] if any(name in table.gen_vars for table in tables)]
-    cond_vars = [name for name in product[0] if name not in gen_vars]
-    gen_vals = {name: value for table in tables for name, value in table.gen_vals.items()}
-    cond_vals = {name: value for t in tables for name, value in t.cond_vals.items() if name not in gen_vals}
-    _, p = _contract(product, _ONE, cond_vars + gen_vars)
-    return ProbTable(describe(gen_vars, cond_vars, gen_vals, cond_vals), p)
+    names = list(dict.fromkeys(name for table in tables for name in table.variables))
+    return ProbTable(describe(names), _einsum(tables, names))
     # END SOLUTION
 
 
 # BEGIN SOLUTION
 def _family(net: BayesNet, name: str) -> tuple[str, ...]:
-    """The axes of a variable's table."""
+    """A variable's parents and then itself: the axes of its table."""
     return (*net.parents[name], name)
 
 
@@ -151,7 +120,10 @@ def joint_probability(net: BayesNet, assignment: Assignment) -> float:
     0.0475
     """
     # BEGIN SOLUTION
-    return math.prod(float(net.cpt[name][_index(_family(net, name), assignment)]) for name in net.variables)
+    probability = 1.0
+    for name in net.variables:
+        probability *= net.cpt[name][tuple(assignment[member] for member in _family(net, name))]
+    return float(probability)
     # END SOLUTION
 
 
@@ -171,90 +143,6 @@ def joint(net: BayesNet) -> ProbTable:
     # END SOLUTION
 
 
-# BEGIN SOLUTION
-def _ancestors(net: BayesNet, names: Iterable[str]) -> set[str]:
-    """These variables, their parents, their parents' parents, and so on."""
-    found = set(names)
-    frontier = list(found)
-    for name in frontier:
-        for parent in net.parents[name]:
-            if parent not in found:
-                found.add(parent)
-                frontier.append(parent)
-    return found
-
-
-def _contract_logs(left: Factor, right: Factor, kept: Sequence[str]) -> Factor:
-    """`_contract` for factors that hold logarithms: products become sums, and sums become logaddexp."""
-    names = [*kept, *(name for name in _union(left, right) if name not in kept)]
-
-    def spread(factor: Factor) -> NDArray[np.float64]:
-        _, array = _contract(factor, _ONE, [name for name in names if name in factor[0]])
-        return array[tuple(slice(None) if name in factor[0] else None for name in names)]
-
-    return kept, np.logaddexp.reduce(spread(left) + spread(right), tuple(range(len(kept), len(names))))
-
-
-def _elimination_order(net: BayesNet, factors: list[Factor], query: Sequence[str]) -> list[str]:
-    """The variables to sum out, taking next whichever leaves the smallest table behind."""
-    linked: dict[str, set[str]] = {}
-    for names, _ in factors:
-        for name in names:
-            linked.setdefault(name, set()).update(names)
-
-    size = net.size.__getitem__
-
-    def cost(name: str) -> int:
-        return math.prod(map(size, linked[name])) // size(name)
-
-    costs = {name: cost(name) for name in linked if name not in query}
-    queue = sorted((price, name) for name, price in costs.items())
-    order = []
-    while costs:
-        price, name = heapq.heappop(queue)
-        if costs.get(name) == price:  # otherwise the entry is out of date
-            order.append(name)
-            del costs[name]
-            for other in linked[name] & costs.keys():
-                linked[other] |= linked[name]
-                linked[other].remove(name)
-                costs[other] = cost(other)
-                heapq.heappush(queue, (costs[other], other))
-    return order
-
-
-def _eliminate(
-    factors: list[Factor],
-    order: list[str],
-    query: Sequence[str],
-    contract: Callable[..., Factor],
-    one: Factor,
-) -> NDArray[np.float64]:
-    """Variable elimination. Each factor waits in the bucket of its first variable to be summed out."""
-    turn = {name: position for position, name in enumerate(order)} | dict.fromkeys(query, len(order))
-    buckets: list[list[Factor]] = [[] for _ in range(len(order) + 1)]  # the last is for the query
-
-    def put(factor: Factor) -> None:
-        buckets[min(map(turn.__getitem__, factor[0])) if factor[0] else -1].append(factor)
-
-    def halves(bucket: list[Factor]) -> tuple[Factor, Factor]:
-        """Empty a bucket into two factors: the product of all but its largest, and that largest."""
-        bucket.sort(key=lambda factor: factor[1].size, reverse=True)
-        product = bucket.pop() if len(bucket) > 1 else one
-        while len(bucket) > 1:
-            factor = bucket.pop()
-            product = contract(product, factor, _union(product, factor))
-        return product, bucket.pop()
-
-    for factor in factors:
-        put(factor)
-    for name, bucket in zip(order, buckets, strict=False):
-        left, right = halves(bucket)
-        put(contract(left, right, [other for other in _union(right, left) if other != name]))
-    return contract(*halves(buckets[-1]), query)[1]
-
-
-# END SOLUTION
 def exact_inference(net: BayesNet, query: Sequence[str], evidence: Assignment) -> ProbTable:
     """P(query | evidence), exactly. Raises ValueError if the evidence is impossible.
 
@@ -264,24 +152,8 @@ def exact_inference(net: BayesNet, query: Sequence[str], evidence: Assignment) -
     1  0.512821
     """
     # BEGIN SOLUTION
-    # Only ancestors of the query and the evidence matter: the other tables sum to 1.
-    # Pruning more than that could hide impossible evidence.
-    factors: list[Factor] = []
-    for name in sorted(_ancestors(net, [*query, *evidence])):
-        family = _family(net, name)
-        factors.append(([v for v in family if v not in evidence], net.cpt[name][_index(family, evidence)]))
-    order = _elimination_order(net, factors, query)
-    weights = _eliminate(factors, order, query, _contract, _ONE)
-
-    # The weights sum to P(evidence). Hundreds of observations can push that below the smallest float,
-    # and only logarithms can then tell unlikely from impossible.
-    if weights.sum() < 1e-250:
-        with np.errstate(divide="ignore"):
-            logs: list[Factor] = [(names, np.log(array)) for names, array in factors]
-        log_weights = _eliminate(logs, order, query, _contract_logs, ((), np.zeros(())))
-        if log_weights.max() > -np.inf:
-            weights = np.exp(log_weights - log_weights.max())
-    return _posterior(query, evidence, weights)
+    posterior = joint(net).condition(evidence)
+    return posterior.marginalize(*(name for name in posterior.variables if name not in query))
     # END SOLUTION
 
 
@@ -305,14 +177,6 @@ def tracking_network(steps: int) -> BayesNet:
     # END SOLUTION
 
 
-# BEGIN SOLUTION
-def _thresholds(p: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Where each value's share of [0, 1) ends. A uniform number draws the count of ends that it reaches."""
-    ends: NDArray[np.float64] = p.cumsum(axis=-1)
-    return ends[..., :-1] / ends[..., -1:]
-
-
-# END SOLUTION
 def forward_sample(net: BayesNet, num_samples: int, rng: Generator) -> dict[str, NDArray[np.integer]]:
     """Independent draws from the joint: an integer array of length `num_samples` for each variable.
 
@@ -323,13 +187,11 @@ def forward_sample(net: BayesNet, num_samples: int, rng: Generator) -> dict[str,
     # BEGIN SOLUTION
     samples: dict[str, Any] = {}
     for name in net.variables:
-        row: Any = 0  # for each draw, the row of the table that its parents' values pick
-        for parent in net.parents[name]:
-            row = row * net.size[parent] + samples[parent]
-        uniform = rng.random(num_samples)
-        samples[name] = np.zeros(num_samples, dtype=np.int32)
-        for ends in _thresholds(net.cpt[name].reshape(-1, net.size[name])).T:
-            samples[name] += uniform >= ends.take(row)
+        # A row cuts [0, 1) into one piece for each value, and a uniform number falls in one of them.
+        # Its value is the number of cuts that it has passed. Each draw's parents pick its row.
+        cuts = net.cpt[name].cumsum(axis=-1)[..., :-1]
+        rows = cuts[tuple(samples[parent] for parent in net.parents[name])]
+        samples[name] = (rng.random((num_samples, 1)) >= rows).sum(axis=1)
     return samples
     # END SOLUTION
 
@@ -349,10 +211,12 @@ def rejection_sampling(
     {False: 0.5, True: 0.5}
     """
     # BEGIN SOLUTION
-    samples = (program() for _ in range(num_samples))
-    counts = Counter(query(sample) for sample in samples if evidence(sample))
-    kept = counts.total()
-    return {value: count / kept for value, count in counts.items()}
+    counts: Counter[Hashable] = Counter()
+    for _ in range(num_samples):
+        sample = program()
+        if evidence(sample):
+            counts[query(sample)] += 1
+    return {value: count / counts.total() for value, count in counts.items()}
     # END SOLUTION
 
 
@@ -368,12 +232,14 @@ def rejection_inference(
     """
     # BEGIN SOLUTION
     samples = forward_sample(net, num_samples, rng)
-    kept = np.arange(num_samples)
+    kept = np.ones(num_samples, dtype=bool)
     for name, value in evidence.items():
-        kept = kept[samples[name][kept] == value]
+        kept &= samples[name] == value
+    if not kept.any():
+        raise ValueError(f"no draw agrees with the evidence {evidence}")
     counts = np.zeros([net.size[name] for name in query])
-    np.add.at(counts, tuple(samples[name][kept] for name in query), 1.0)
-    return _posterior(query, evidence, counts)
+    np.add.at(counts, tuple(samples[name][kept] for name in query), 1)
+    return ProbTable(describe(query, cond_vals=evidence), counts / counts.sum())
     # END SOLUTION
 
 
@@ -384,7 +250,10 @@ def markov_blanket(net: BayesNet, name: str) -> set[str]:
     ['A', 'E']
     """
     # BEGIN SOLUTION
-    return {member for owner in (name, *net.children[name]) for member in _family(net, owner)} - {name}
+    blanket = {*net.parents[name], *net.children[name]}
+    for child in net.children[name]:
+        blanket.update(net.parents[child])
+    return blanket - {name}
     # END SOLUTION
 
 
@@ -395,36 +264,21 @@ def gibbs_conditional(net: BayesNet, name: str, assignment: Assignment) -> NDArr
     array([0.0588, 0.9412])
     """
     # BEGIN SOLUTION
-    # Only the variable's own table and its children's mention it. Each gives one slice along its axis.
-    values: dict[str, int | slice] = {**assignment, name: slice(None)}
-    weights: NDArray[np.float64] = np.ones(net.size[name])
-    for owner in (name, *net.children[name]):
-        weights *= net.cpt[owner][itemgetter(*net.parents[owner], owner)(values)]
-    weights /= weights.sum()
-    return weights
+    # Only the variable's own table and its children's mention it. With the blanket fixed and the
+    # variable's axis kept whole, each of them gives one factor for each of its values.
+    index: dict[str, int | slice] = {other: assignment[other] for other in markov_blanket(net, name)}
+    index[name] = slice(None)
+    owners = (name, *net.children[name])
+    factors = [net.cpt[owner][tuple(index[member] for member in _family(net, owner))] for owner in owners]
+
+    # A product of hundreds of factors is too small for a float, so add their logarithms instead.
+    with np.errstate(divide="ignore"):
+        log_weights = np.log(factors).sum(axis=0)
+    weights: NDArray[np.float64] = np.exp(log_weights - log_weights.max())
+    return weights / float(weights.sum())
     # END SOLUTION
 
 
-# BEGIN SOLUTION
-def _chain(net: BayesNet, start: Assignment, free: Sequence[str], rng: Generator) -> Iterator[Assignment]:
-    """The state after each sweep, for ever. It is one dictionary, which the next sweep changes."""
-    state = dict(start)
-    # A conditional depends on the blanket alone, so each is worked out once and remembered.
-    updates: list[tuple[str, Callable[[Assignment], Hashable], dict[Hashable, list[float]]]] = [
-        (name, itemgetter(*(markov_blanket(net, name) or [name])), {}) for name in free
-    ]
-    while True:
-        for (name, blanket_values, known), uniform in zip(
-            updates, rng.random(len(free)).tolist(), strict=True
-        ):
-            key = blanket_values(state)
-            if key not in known:
-                known[key] = _thresholds(gibbs_conditional(net, name, state)).tolist()
-            state[name] = bisect_right(known[key], uniform)
-        yield state
-
-
-# END SOLUTION
 def gibbs_sweep(net: BayesNet, assignment: Assignment, free: Sequence[str], rng: Generator) -> Assignment:
     """A new assignment, in which each name in `free` has been resampled once, in that order.
 
@@ -432,7 +286,11 @@ def gibbs_sweep(net: BayesNet, assignment: Assignment, free: Sequence[str], rng:
     {'A': 1, 'B': 1}
     """
     # BEGIN SOLUTION
-    return next(_chain(net, assignment, free, rng))
+    state = dict(assignment)
+    for name in free:
+        p = gibbs_conditional(net, name, state)
+        state[name] = int(rng.choice(len(p), p=p))
+    return state
     # END SOLUTION
 
 
@@ -454,15 +312,27 @@ def gibbs_inference(
     1  0
     """
     # BEGIN SOLUTION
-    chain = _chain(net, init, [name for name in net.variables if name not in evidence], rng)
-    query_values = itemgetter(*query)
+    free = [name for name in net.variables if name not in evidence]
     counts = np.zeros([net.size[name] for name in query])
+    state = init
     for _ in range(num_iterations):
-        counts[query_values(next(chain))] += 1
-    return _posterior(query, evidence, counts)
+        state = gibbs_sweep(net, state, free, rng)
+        counts[tuple(state[name] for name in query)] += 1
+    return ProbTable(describe(query, cond_vals=evidence), counts / counts.sum())
     # END SOLUTION
 
 
+# BEGIN SOLUTION
+def _pruned(net: BayesNet, protected: Collection[str]) -> set[str]:
+    """What is left once no variable is without children, unless it is protected."""
+    kept = set(net.variables)
+    for name in reversed(net.variables):  # children first, so that one pass is enough
+        if name not in protected and kept.isdisjoint(net.children[name]):
+            kept.remove(name)
+    return kept
+
+
+# END SOLUTION
 def d_separated(net: BayesNet, xs: Collection[str], ys: Collection[str], given: Collection[str]) -> bool:
     """Whether the graph alone guarantees that `xs` is independent of `ys`, given `given`.
 
@@ -470,21 +340,28 @@ def d_separated(net: BayesNet, xs: Collection[str], ys: Collection[str], given: 
     (True, False)
     """
     # BEGIN SOLUTION
-    # Pruning leaves the ancestors. Marrying parents and dropping arrows links all within each family.
-    unvisited_families = _ancestors(net, [*xs, *ys, *given])
-    seen = {*xs, *given}
-    frontier = list(xs)
-    for name in frontier:
-        for owner in (name, *net.children[name]):
-            if owner in unvisited_families:
-                unvisited_families.remove(owner)
-                for member in (owner, *net.parents[owner]):
-                    if member in ys:
-                        return False
-                    if member not in seen:
-                        seen.add(member)
-                        frontier.append(member)
-    return True
+    # 1. Prune.
+    kept = _pruned(net, {*xs, *ys, *given})
+
+    # 2. Marry the parents of each child.
+    links: dict[str, set[str]] = {name: set() for name in kept}
+    for child in kept:
+        for parent in net.parents[child]:
+            links[parent].update(net.parents[child])
+
+    # 3. Drop the arrows.
+    for child in kept:
+        for parent in net.parents[child]:
+            links[parent].add(child)
+            links[child].add(parent)
+
+    # 4. Search for a path that avoids what is given.
+    reached, frontier = set(xs), list(xs)
+    while frontier:
+        new = links[frontier.pop()].difference(reached, given)
+        reached |= new
+        frontier += new
+    return reached.isdisjoint(ys)
     # END SOLUTION
 
 

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 from bayeslab import examples
 from bayeslab.network import BayesNet
 from bayeslab.table import Table, describe
-from gradekit.model.calls import Adapter
+from gradekit import Adapter
 from gradekit.model.show import show
 from gradekit.model.wire import Record, describe_object
 

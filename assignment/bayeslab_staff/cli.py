@@ -33,19 +33,3 @@ def starter(out: Path) -> None:
         for path, text in generated_files(judge).items():
             write_atomically(out / path, text)
             click.echo(f"Wrote {path}")
-
-
-@main.command()
-@click.option("--seeds", type=click.IntRange(1), default=20, show_default=True, help="Course seeds to try.")
-@click.option(
-    "--only",
-    type=click.Choice(["mistakes", "power", "chance", "mutants"]),
-    multiple=True,
-    help="Sections to run.",
-)
-def audit(seeds: int, only: tuple[str, ...]) -> None:
-    """Measure the grader's error rates."""
-    from bayeslab_staff.audit.report import run_audit
-
-    if not run_audit(seeds, only):
-        raise click.ClickException("the audit found faults: see the lines marked FAULT")

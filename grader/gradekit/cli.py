@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from gradekit.authoring.assignment import Assignment
 
 PATH = click.Path(path_type=Path)
+_AUDIT_SECTIONS = ["mistakes", "power", "chance", "mutants"]
 _COURSE = click.option("--course", type=PATH, help="A course.toml to use in place of the usual one.")
 
 
@@ -30,16 +31,20 @@ class _Commands(click.Group):
             raise click.ClickException(f"{error.filename}: {error.strerror}") from None
 
 
-def commands(assignment: Callable[[], "Assignment"]) -> click.Group:
+def commands(assignment: "Assignment | Callable[[], Assignment]") -> click.Group:
+    """The command line of an assignment, or of the one that a function returns. Call it to run it."""
+
     def configured(course: Path | None) -> "Assignment":
-        chosen = replace(assignment(), config=course) if course else assignment()
+        chosen = assignment() if callable(assignment) else assignment
+        if course:
+            chosen = replace(chosen, config=course)
         if is_installed(chosen.solution):  # then the working folder decides which file that is
             click.echo(f"Settings come from {chosen.config}.", err=True)
         return chosen
 
     @click.group(cls=_Commands)
     def main() -> None:
-        """Grade and package the assignment. This program holds the answers: it is for staff only."""
+        """Grade, package and audit the assignment. This program holds the answers: it is for staff only."""
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle threads spin as numpy is imported
 
     @main.command()
@@ -71,7 +76,9 @@ def commands(assignment: Callable[[], "Assignment"]) -> click.Group:
 
         if not path.exists():
             raise UsageError(f"{path}: no such file or folder")
-        if looks_like_class(path) if is_class is None else is_class:
+        if is_class is None:
+            is_class = looks_like_class(path)
+        if is_class:
             grade_class(
                 configured(course),
                 path,
@@ -98,4 +105,33 @@ def commands(assignment: Callable[[], "Assignment"]) -> click.Group:
         for path in build_dist(configured(course), out, click.echo):
             click.echo(f"Built {path}")
 
+    @main.command()
+    @click.option(
+        "--seeds", type=click.IntRange(1), default=20, show_default=True, help="Course seeds to try."
+    )
+    @click.option("--only", type=click.Choice(_AUDIT_SECTIONS), multiple=True, help="Sections to run.")
+    @_COURSE
+    def audit(seeds: int, only: tuple[str, ...], course: Path | None) -> None:
+        """Measure the grader's error rates."""
+        from gradekit.authoring.audit.report import run_audit
+
+        if not run_audit(configured(course), seeds, only):
+            raise click.ClickException("the audit found faults: see the lines marked FAULT")
+
     return main
+
+
+@click.group(cls=_Commands)
+def gradekit() -> None:
+    """Write autograded assignments. Each has its own commands: `python assignment.py --help`."""
+
+
+@gradekit.command()
+@click.argument("folder", type=PATH)
+def new(folder: Path) -> None:
+    """Write a small assignment that already grades, builds and audits."""
+    from gradekit.authoring.new import write_assignment
+
+    for path in write_assignment(folder):
+        click.echo(f"Wrote {path}")
+    click.echo("In that folder, try `python assignment.py grade solution.py`, then `dist` and `audit`.")

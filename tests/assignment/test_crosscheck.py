@@ -10,15 +10,19 @@ import pytest
 from bayeslab import BayesNet, Table, describe
 from bayeslab_staff.assignment import ASSIGNMENT
 from bayeslab_staff.bif import read_bif
-from bayeslab_staff.reference import reference
 from gradekit.authoring.judges import judge_for
 from gradekit.grading.upload import files_at
+from sample_answers import with_elimination
 from sample_networks import in_order
 from sample_sources import lost
 
-pytestmark = pytest.mark.crosscheck
-
 SHARED = Path(__file__).parents[3] / "shared"
+pytestmark = [
+    pytest.mark.crosscheck,
+    pytest.mark.skipif(
+        not SHARED.is_dir(), reason="no ../shared: skipping the outside answers and submissions"
+    ),
+]
 ANSWERS = sorted((SHARED / "answers").glob("*.json"))
 
 
@@ -33,12 +37,12 @@ def test_outside_answers(path):
     net = BayesNet(Table(describe([v["name"]], v["parents"]), v["p"]) for v in variables)
     assert answers["posteriors"] and answers["blankets"] and answers["separations"]
     for case in answers["posteriors"]:
-        table = reference.exact_inference(net, case["query"], case["evidence"])
+        table = with_elimination.exact_inference(net, case["query"], case["evidence"])
         np.testing.assert_allclose(in_order(table, case["query"]), case["p"], rtol=0, atol=1e-9)
     for name, blanket in answers["blankets"].items():
-        assert reference.markov_blanket(net, name) == set(blanket)
+        assert with_elimination.markov_blanket(net, name) == set(blanket)
     for case in answers["separations"]:
-        assert reference.d_separated(net, case["x"], case["y"], case["given"]) == case["separated"]
+        assert with_elimination.d_separated(net, case["x"], case["y"], case["given"]) == case["separated"]
 
 
 @pytest.mark.parametrize("path", ANSWERS, ids=lambda path: path.stem)

@@ -7,8 +7,9 @@ import pytest
 
 from bayeslab import BayesNet, Table, describe, examples
 from bayeslab.expect.given import given_name
-from bayeslab_staff.catalogue import mistakes
+from bayeslab_staff.assignment import ASSIGNMENT
 from bayeslab_staff.reference import reference
+from gradekit.authoring.catalogue import mistakes_of
 
 GIBBS = "def gibbs_inference(net, query, evidence, init, num_iterations, rng):\n    return "
 REJECTION = "def rejection_inference(net, query, evidence, num_samples, rng):\n    return "
@@ -78,7 +79,7 @@ def test_draws_that_are_reused_lose_points(grader):
     ],
 )
 def test_a_hidden_check_catches(grader, name):
-    mistake = next(each for each in mistakes() if each.id == name)
+    mistake = next(each for each in mistakes_of(ASSIGNMENT) if each.id == name)
     submission = grader.runner.read_text(mistake.source)
     checks = next(task.checks for task in grader.plan.tasks if task.id == mistake.task)
     assert any(grader.runner.try_check(submission, check).verdict.failure for check in checks[:0:-1])

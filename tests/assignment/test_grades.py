@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from bayeslab_staff.catalogue import plain_loops
 from bayeslab_staff.generated import generated_files
 from gradekit.grading.results import results_json
+from sample_answers import PLAIN_LOOPS
 from sample_sources import lost
 
 ROOT = Path(__file__).parents[2]
@@ -35,14 +35,9 @@ def test_generated_files_are_fresh(grader):
     assert not stale, "run `make starter`"
 
 
-def test_the_reference_earns_full_marks_and_the_extra_credit(grader):
+def test_the_model_answer_earns_full_marks_and_no_extra_credit(grader):
     grade = grader.grade_text(SOLUTION)
-    assert (grade.score, grade.max_score, grade.notes) == (105, 100, ())
-
-
-def test_plain_loops_earn_full_marks(grader):
-    grade = grader.grade_text((ROOT / "examples/class/plain-loops/submission.py").read_text("utf-8"))
-    assert grade.score == 100
+    assert (grade.score, grade.max_score, grade.notes) == (100, 100, ())
 
 
 def test_the_starter_earns_nothing_and_each_task_says_why(grader):
@@ -52,7 +47,8 @@ def test_the_starter_earns_nothing_and_each_task_says_why(grader):
         assert "not implemented yet" in failures(grade, task)[0].output
 
 
-def test_the_same_file_gets_the_same_report(grader):
+def test_the_same_file_gets_the_same_report(grader_of):
+    grader = grader_of("forward_sample", "rejection_inference")
     source = SOLUTION + (
         "\nimport random\n"
         "def forward_sample(net, num_samples, rng):\n"
@@ -72,8 +68,8 @@ def test_the_same_file_gets_the_same_report(grader):
         ("forward_sample", "rejection_inference"),
     ],
 )
-def test_a_broken_prerequisite_costs_points_once(grader, broken, built_on_it):
-    grade = grader.grade_text(f"{SOLUTION}\ndef {broken}(*args):\n    return None\n")
+def test_a_broken_prerequisite_costs_points_once(grader_of, broken, built_on_it):
+    grade = grader_of(broken, built_on_it).grade_text(f"{SOLUTION}\ndef {broken}(*args):\n    return None\n")
     assert lost(grade) == {broken}
     assert grade.by_task()[broken][0] == 0
     said = [check.output for check in grade.checks if check.task == built_on_it]
@@ -90,17 +86,20 @@ def test_stand_ins_cannot_do_the_task_that_is_judged(grader):
     assert grader.grade_text(source).score == 0
 
 
-def test_feedback_shows_the_call_the_network_both_answers_and_a_hint(grader):
+def test_feedback_shows_the_call_the_network_both_answers_and_a_hint(grader_of):
+    grader = grader_of("markov_blanket")
     wrong = "\ndef markov_blanket(net, name):\n    return {*net.parents[name], *net.children[name]}\n"
-    first = failures(grader.grade_text(plain_loops() + wrong), "markov_blanket")[0]
+    first = failures(grader.grade_text(PLAIN_LOOPS + wrong), "markov_blanket")[0]
     assert "co-parents" in first.diagnosis
     for part in ("markov_blanket(", "->", 'expected {"A", "E"}', 'returned {"A"}', "Hint:"):
         assert part in first.output
 
 
-def test_a_statistical_failure_gives_the_range_and_rules_out_chance(grader):
-    wrong = SOLUTION.replace("uniform = rng.random(num_samples)", "uniform = rng.random(num_samples) ** 2")
-    grade = grader.grade_text(wrong)
+def test_a_statistical_failure_gives_the_range_and_rules_out_chance(grader_of):
+    wrong = (
+        f"{STARTER}\nforward_sample = lambda net, n, rng: {{v: rng.integers(2, size=n) for v in net.size}}"
+    )
+    grade = grader_of("forward_sample").grade_text(wrong)
     said = "\n".join(check.output for check in failures(grade, "forward_sample"))
     for part in ("came up in", "is accepted", "Chance does not explain this"):
         assert part in said
@@ -128,6 +127,7 @@ def test_the_example_class_through_the_command(tmp_path):
     totals = {row[0]: float(row[3] or 0) for row in rows}
     assert [totals[id] for id in ("reference", "notebook", "plain-loops", "starter")] == [105, 105, 100, 0]
     assert 0 < totals["slips-in-gibbs"] < 100 and 0 < totals["syntax-error"] < 100
+    assert json.loads((tmp_path / "students/notebook/results.json").read_bytes())["output"].count("\n") == 0
     tests = json.loads((tmp_path / "students/plain-loops/results.json").read_text("utf-8"))["tests"]
     assert sum(test["max_score"] for test in tests) == pytest.approx(100)
     assert {test["visibility"] for test in tests} == {"visible", "after_published"}

@@ -12,27 +12,25 @@ from unittest.mock import Mock
 import nbformat
 import numpy as np
 import pytest
-import tomli
 
 from bayeslab import BayesNet, Table, examples
-from bayeslab_staff import handout
-from bayeslab_staff.handout import source
-from bayeslab_staff.handout.definitions import with_code
-from bayeslab_staff.paths import CONFIG, ROOT, SOLUTION
+from bayeslab_staff.assignment import ASSIGNMENT
+from bayeslab_staff.paths import ROOT, SOLUTION
+from gradekit.authoring.handout.filling import markdown
+from gradekit.authoring.handout.html_page import page
+from gradekit.authoring.handout.ipynb import notebook
+from gradekit.authoring.handout.outline import blocks
 from gradekit.authoring.markers import regions, starter_source
-from gradekit.grading.settings import read_course
-from gradekit.model.errors import UsageError
 
-SETTINGS = tomli.loads(CONFIG.read_text("utf-8"))
-TASKS = [*SETTINGS["points"], *SETTINGS["extra_credit"]]
-COURSE = read_course(CONFIG, TASKS)
-TEXT = source.markdown(COURSE)
+TASKS = [task.id for task in ASSIGNMENT.tasks]
+COURSE = ASSIGNMENT.course()
+TEXT = markdown(ASSIGNMENT)
 SOLUTION_TEXT = SOLUTION.read_text("utf-8")
 reference = SimpleNamespace(**runpy.run_path(str(SOLUTION)))
 
 
-def code_cells(course=COURSE, solved=False):
-    cells = nbformat.reads(handout.notebook(course, solved), 4).cells
+def code_cells(assignment=ASSIGNMENT, solved=False):
+    cells = nbformat.reads(notebook(assignment, solved), 4).cells
     return [cell.source for cell in cells if cell.cell_type == "code"]
 
 
@@ -45,22 +43,22 @@ def run_cells(solved):
 
 
 @pytest.fixture(scope="module")
-def page():
-    return handout.page(COURSE)
+def html():
+    return page(ASSIGNMENT)
 
 
 def test_the_notebook_is_valid_and_repeatable():
-    text = handout.notebook(COURSE)
+    text = notebook(ASSIGNMENT)
     document = nbformat.reads(text, 4)
     nbformat.validate(document)
     assert len({cell.id for cell in document.cells}) == len(document.cells)
-    assert text == handout.notebook(COURSE)
+    assert text == notebook(ASSIGNMENT)
 
 
 @pytest.mark.parametrize("command", [["check"], ["format", "--check"]], ids=["check", "format"])
 def test_the_notebook_passes_ruff(command):
     arguments = [sys.executable, "-m", "ruff", *command, "--stdin-filename", "starter/submission.ipynb"]
-    result = subprocess.run(arguments, input=handout.notebook(COURSE).encode(), capture_output=True, cwd=ROOT)
+    result = subprocess.run(arguments, input=notebook(ASSIGNMENT).encode(), capture_output=True, cwd=ROOT)
     assert result.returncode == 0, result.stdout.decode()
 
 
@@ -69,13 +67,13 @@ def test_the_task_cells_hold_every_statement_of_the_file(solved):
     def statements(text):
         return [ast.dump(node) for node in ast.parse(text).body]
 
-    cells = [block.text for block in with_code(source.blocks(COURSE), solved) if block.kind == "starter"]
+    cells = [block.text for block in blocks(ASSIGNMENT, solved) if block.kind == "starter"]
     _docstring, *expected = statements(SOLUTION_TEXT if solved else starter_source(SOLUTION_TEXT))
     assert sorted(statements("\n".join(cells))) == sorted(expected)
 
 
 def test_the_first_solved_cell_works_before_the_later_ones_have_run():
-    imports, table, *_ = (b.text for b in with_code(source.blocks(COURSE), True) if b.kind == "starter")
+    imports, table, *_ = (b.text for b in blocks(ASSIGNMENT, True) if b.kind == "starter")
     namespace = {}
     exec(f"{imports}\n{table}", namespace)
     assert namespace["ProbTable"]("S R", examples.sun_and_rain.p).condition({"R": 1}).p == pytest.approx(
@@ -92,11 +90,13 @@ def test_each_task_has_its_points_and_then_its_check():
     assert cells[-1] == 'check_file("submission.ipynb")'
 
 
-def test_changed_points_show_and_a_dropped_task_loses_its_check():
-    course = dataclasses.replace(
-        COURSE, points={**dict.fromkeys(COURSE.points, 1), "joint": 0, "select": 2.5}
-    )
-    text = source.markdown(course)
+def test_changed_points_show_and_a_dropped_task_loses_its_check(tmp_path):
+    points = {**dict.fromkeys(COURSE.points, 1), "joint": 0, "select": 2.5}
+    lines = ["title = 'T'", "seed = 1", "extra_credit.large_networks = 5", "[points]"]
+    (tmp_path / "course.toml").write_text("\n".join([*lines, *(f"{k} = {v}" for k, v in points.items())]))
+    course = dataclasses.replace(ASSIGNMENT, config=tmp_path / "course.toml")
+    text = markdown(course)
+    assert "| 75 min | 5.5 points |" in text
     assert "`joint` (not graded this term)" in text
     assert "`select` (2.5 points)" in text
     assert "`multiply` (1 point)" in text
@@ -105,10 +105,10 @@ def test_changed_points_show_and_a_dropped_task_loses_its_check():
 
 
 def test_other_cells_never_rebind_a_name_of_the_solution():
-    for block in source.blocks(COURSE):
+    for block in blocks(ASSIGNMENT):
         if block.kind not in ("prose", "starter"):
             for node in ast.parse(block.text).body:
-                assert isinstance(node, ast.Expr | ast.FunctionDef) or block.kind == "setup"
+                assert isinstance(node, ast.Expr | ast.FunctionDef) or block.kind in ("setup", "check")
                 assert not hasattr(reference, getattr(node, "name", ""))
 
 
@@ -141,42 +141,22 @@ def test_on_colab_the_first_cell_unpacks_the_kit_once(tmp_path, monkeypatch):
     assert colab.files.upload.call_count == 1
 
 
-def test_the_page_needs_no_other_file(page):
-    sources = re.findall(r'(?:src|href)="(.{22})', page)
+def test_the_page_needs_no_other_file(html):
+    sources = re.findall(r'(?:src|href)="(.{22})', html)
     assert sources == ["data:image/png;base64,"] * TEXT.count("```python figure")
-    assert "<script" not in page
-    assert 'alt=""' not in page
-    assert "{{" not in page
+    assert "<script" not in html
+    assert 'alt=""' not in html
+    assert "{{" not in html
+    assert html.count('<div class="math block">') == TEXT.count("$$") // 2 > 0
 
 
-def test_nothing_for_students_holds_the_seed_or_a_line_of_the_solution(page):
+def test_nothing_for_students_holds_the_seed_or_a_line_of_the_solution(html):
     lines = SOLUTION_TEXT.split("\n")
     hidden = {line.strip() for begin, end in regions(SOLUTION_TEXT) for line in lines[begin : end - 1]}
     starter = starter_source(SOLUTION_TEXT)
     secrets = {COURSE.seed, *(line for line in hidden if len(line) > 30 and line not in starter)}
-    everything = "\n".join([TEXT, *code_cells(), page, handout.kit_readme()])
+    everything = "\n".join([TEXT, *code_cells(), html])
     assert [secret for secret in secrets if secret in everything] == []
-
-
-def test_the_readme_gives_its_two_commands():
-    assert "```\npip install -r requirements.txt\npytest\n```" in handout.kit_readme()
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("# Title\n\n{% if %}", "line 3"),
-        ("{{ seed }}", "'seed' is undefined"),
-        ('{{ worth("gibs") }}', "no task gibs"),
-        ("```python figur\n1\n```", "not 'figur'"),
-        ("```python starter\njoint\n```", "exactly one starter block"),
-    ],
-)
-def test_a_broken_handout_is_explained(text, message, tmp_path, monkeypatch):
-    monkeypatch.setattr(source, "HANDOUT", tmp_path / "handout.md")
-    source.HANDOUT.write_text(text)
-    with pytest.raises(UsageError, match=message):
-        handout.notebook(COURSE)
 
 
 def posterior(net, name, **evidence):

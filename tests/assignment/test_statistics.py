@@ -12,8 +12,8 @@ from bayeslab_staff.assignment import ASSIGNMENT
 from bayeslab_staff.networks import Networks
 from bayeslab_staff.statistics import signs, tolerances
 from bayeslab_staff.statistics.laws import Model
-from gradekit.authoring.assignment import Task
 from gradekit.authoring.ranges import binomial_bounds
+from gradekit.authoring.tasks import Task
 from gradekit.model.frequencies import Frequencies
 from sample_networks import enumerated, random_network
 

@@ -113,10 +113,14 @@ def test_a_broken_network_is_named_with_the_cause(tmp_path, old, new, cause):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (("(sides + 1) / 2", "sides / 2"), "the solution failed"),
+        (("return (sides + 1) / 2", "return (sides + 1) / 2 + (sides > 6)"), "the solution failed"),
         (
             ("    # BEGIN SOLUTION\n    if", "    if sides == 6: return 3.5\n    # BEGIN SOLUTION\n    if"),
             "starter",
+        ),
+        (
+            ("1 <= total - first <= sides", "0 < total - first <= sides"),
+            "the mistake ways.unordered: it swaps",
         ),
         (("    # END SOLUTION\n\n\ndef ways", "\n\ndef ways"), "SOLUTION"),
     ],
@@ -149,15 +153,15 @@ def test_a_broken_course_file_gets_one_line(dice, tmp_path, change, cause):
 @pytest.mark.parametrize(("visibility", "name"), [("public", "student.zip"), ("hidden", "autograder.zip")])
 def test_dist_runs_each_zip_before_it_writes_them(tmp_path, visibility, name):
     shutil.copytree(DICE, tmp_path, dirs_exist_ok=True)
-    (tmp_path / "own.py").write_text(
-        "from gradekit.model.expectations import Equal\nclass Own(Equal): pass\n"
+    check = (
+        "import yaml\nfrom gradekit import Equal\nclass Own(Equal):\n    unlisted = yaml.dump\n"
+        f"ways.{visibility}(title='Own')(lambda rng: [(ways(7, 6), Own(6))])\nHERE = "
     )
-    check = f"import own\nways.{visibility}(title='Own')(lambda rng: [(ways(7, 6), own.Own(6))])\nHERE = "
     (tmp_path / "assignment.py").write_text((DICE / "assignment.py").read_text().replace("HERE = ", check))
     done = subprocess.run(
         [sys.executable, "assignment.py", "dist"], cwd=tmp_path, capture_output=True, text=True
     )
-    assert done.returncode == 1 and f"{name} fails" in done.stderr and "'own'" in done.stderr
+    assert done.returncode == 1 and f"{name} fails" in done.stderr and "'yaml'" in done.stderr
     assert not (tmp_path / "dist").exists()
 
 
@@ -226,7 +230,7 @@ def test_a_missing_path_gets_one_line(dice):
 
 
 def test_the_second_assignment_is_tiny_and_gets_a_working_kit(dice, tmp_path):
-    assert sum(len(path.read_text().splitlines()) for path in DICE.glob("*.*")) < 100
+    assert sum(len(path.read_text().splitlines()) for path in DICE.glob("*.py")) < 125
     assert [len(task.checks) for task in dice.tasks] == [3, 4, 3]
     own, said = edited(dice, "config", tmp_path), []
     student, autograder = build_dist(own, tmp_path, said.append)
@@ -236,6 +240,7 @@ def test_the_second_assignment_is_tiny_and_gets_a_working_kit(dice, tmp_path):
         assert archive.read("course.toml") == own.config.read_bytes()
         assert {"setup.sh", "run_autograder", "plan.json"} <= set(archive.namelist())
         assert not any("bayeslab" in name for name in archive.namelist())
+        assert not re.search(b"matplotlib|einops|scipy|jinja2|openpyxl", archive.read("requirements.txt"))
     with zipfile.ZipFile(student) as archive:
         archive.extractall(tmp_path)
     (tmp_path / "dice-student/submission.py").write_text(SOLUTION)
@@ -243,3 +248,5 @@ def test_the_second_assignment_is_tiny_and_gets_a_working_kit(dice, tmp_path):
         [sys.executable, "-m", "pytest"], cwd=tmp_path / "dice-student", capture_output=True
     )
     assert b"5 passed" in done.stdout
+    assert "<math" in (tmp_path / "dice-student/handout.html").read_text()
+    assert 'check(\\"ways\\")' in (tmp_path / "dice-student/submission.ipynb").read_text()

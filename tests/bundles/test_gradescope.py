@@ -14,11 +14,11 @@ import psutil
 import pytest
 
 from bayeslab_staff.assignment import ASSIGNMENT
-from bayeslab_staff.catalogue import plain_loops
 from cost import cost_of, peak_megabytes
 from gradekit.bundles.autograder import late_penalty
 from gradekit.bundles.dist import build_dist
 from gradekit.model.late import LatePolicy
+from sample_answers import PLAIN_LOOPS
 from sample_runs import running, wait_until
 
 DUE = "2030-01-31T23:59:00.000000-08:00"
@@ -115,15 +115,16 @@ def each_function(body):
     return f"import time\nfrom bayeslab import Table\nclass ProbTable(Table):\n{methods}{others}"
 
 
-STARRED = plain_loops().replace(
-    "[tuple(values[parent] for parent in net.parents[name])]", "[*(values[v] for v in net.parents[name])]"
+STARRED = PLAIN_LOOPS + (
+    "\ndef local_probability(net, name, values):\n"
+    "    return net.cpt[name][*(values[v] for v in (*net.parents[name], name))]\n"
 )
 
 
 @pytest.mark.slow
 def test_without_python_313_it_still_grades_and_holds_newer_syntax_back():
     with built_image(with_313=False) as image:
-        assert start(image, plain_loops()).wait() == 0 and results(image)["score"] == 100
+        assert start(image, PLAIN_LOOPS).wait() == 0 and results(image)["score"] == 100
         assert start(image, STARRED).wait() != 0
         assert results(image)["extra_data"]["grader_fault"] and "Held back" in results(image)["output"]
 
@@ -131,7 +132,7 @@ def test_without_python_313_it_still_grades_and_holds_newer_syntax_back():
 @pytest.mark.slow
 class TestTheRealZip:
     def test_correct_code_earns_full_marks(self, image):
-        for source, score in ((ASSIGNMENT.solution.read_text(), 105), (STARRED, 100)):
+        for source, score in ((ASSIGNMENT.full_answer(), 105), (STARRED, 100)):
             assert start(image, source).wait() == 0
             assert results(image)["score"] == score
 
@@ -150,13 +151,13 @@ class TestTheRealZip:
         config.write_text(original.replace("percent_per_day = 0", "percent_per_day = 10"))
         metadata(image, "2030-02-02T12:00:00.000000-08:00")
         try:
-            start(image, plain_loops()).wait()
+            start(image, PLAIN_LOOPS).wait()
         finally:
             config.write_text(original)
         assert results(image)["score"] == 80 and "on day 2" in results(image)["output"]
 
     def test_results_are_always_valid_and_a_kill_keeps_the_points_so_far(self, image):
-        run = start(image, plain_loops() + "\ndef joint(net):\n    while True: pass\n")
+        run = start(image, PLAIN_LOOPS + "\ndef joint(net):\n    while True: pass\n")
         wait_until((image / "results/results.json").exists)
         wait_until(lambda: results(image)["score"] >= 4)
         family = run.children(recursive=True)

@@ -10,8 +10,10 @@ import zipfile
 
 import pytest
 
+from bayeslab_staff.assignment import ASSIGNMENT
 from bayeslab_staff.paths import ROOT
 from gradekit.authoring.seed import PUBLISHED
+from gradekit.isolation.files import files_of
 
 pytestmark = pytest.mark.slow
 
@@ -41,7 +43,7 @@ def test_an_installed_copy_grades_and_bundles(wheel, tmp_path, version, way):
     assert not {"tests", "solution", "grader"} & {path.stem for path in packages.iterdir()}
 
     solution = packages / "bayeslab_staff/files/solution/submission.py"
-    assert graded(solution.read_text())["score"] == 105
+    assert graded(ASSIGNMENT.full_answer())["score"] == 105
     assert graded(f"exec(open({str(solution)!r}).read())\njoint = joint")["score"] == 0
     assert graded("from bayeslab_staff.reference import reference\njoint = reference.joint")["score"] == 0
 
@@ -51,9 +53,33 @@ def test_an_installed_copy_grades_and_bundles(wheel, tmp_path, version, way):
     own = (tmp_path / "course.toml").read_text()
     assert config.read_text() == published and PUBLISHED[0] not in own
     (tmp_path / "course.toml").write_text(own.replace("joint = 4", "joint = 14"))
-    assert graded(solution.read_text())["score"] == 115
+    assert graded(solution.read_text())["score"] == 110
     with zipfile.ZipFile(tmp_path / "dist/autograder.zip") as archive:
         assert archive.read("course.toml").decode() == own
-        assert archive.read("requirements.txt") == (ROOT / "requirements/run.txt").read_bytes()
+        assert b"einops==" in archive.read("requirements.txt")
     with zipfile.ZipFile(tmp_path / "dist/student.zip") as archive:
         assert "bayeslab-student/handout.html" in archive.namelist()
+
+
+@pytest.mark.parametrize(("version", "way"), [("3.10", "git"), ("3.13", "wheel")])
+def test_the_engine_installs_alone_and_writes_a_working_assignment(tmp_path, version, way):
+    def run(*command, folder=tmp_path):
+        environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")}
+        subprocess.run(command, cwd=folder, env=environment, check=True)
+
+    run(shutil.which(f"python{version}"), "-m", "venv", "venv")
+    source = f"git+{ROOT.as_uri()}#subdirectory=grader"
+    if way == "wheel":
+        run("venv/bin/pip", "wheel", "-q", "--no-deps", ROOT / "grader")
+        (source,) = tmp_path.glob("*.whl")
+    run("venv/bin/pip", "install", "-q", source)
+    packages = tmp_path / f"venv/lib/python{version}/site-packages"
+    assert not list(packages.glob("bayeslab*")) and not (packages / "matplotlib").exists()
+    assert not [
+        file for file in files_of(packages / "gradekit") if re.search(b"(?i)bayes|gibbs", file.read_bytes())
+    ]
+
+    run("venv/bin/gradekit", "new", "week4")
+    for command in (["grade", "solution.py"], ["dist"], ["audit", "--seeds", "1"]):
+        run(tmp_path / "venv/bin/python", "assignment.py", *command, folder=tmp_path / "week4")
+    assert json.loads((tmp_path / "week4/out/results.json").read_bytes())["score"] == 10

@@ -5,9 +5,9 @@ import json
 import pytest
 
 from bayeslab_staff.assignment import ASSIGNMENT
-from bayeslab_staff.catalogue import plain_loops
 from gradekit.grading.results import results_json
 from gradekit.isolation.channel import Channel
+from sample_answers import PLAIN_LOOPS
 from sample_sources import CORRECT
 
 
@@ -40,9 +40,14 @@ def test_what_happens_on_hidden_inputs_changes_nothing_visible(dice_grader, leak
     assert visible(first) == visible(second)
 
 
-def test_a_prerequisite_that_fails_only_hidden_checks_costs_once_and_shows_nothing(grader):
+def test_a_prerequisite_that_fails_only_hidden_checks_costs_once_and_shows_nothing(grader_of):
+    grader = grader_of("markov_blanket", "gibbs_conditional")
+
     def failing_on(condition):
-        return plain_loops() + (
+        return PLAIN_LOOPS + (
+            "\n_conditional = gibbs_conditional\n"
+            "def gibbs_conditional(net, name, assignment):\n"
+            "    return _conditional(net, name, {v: assignment[v] for v in markov_blanket(net, name)})\n"
             "\n_right = markov_blanket\n"
             "def markov_blanket(net, name):\n"
             "    import sys\n"

@@ -55,7 +55,8 @@ def test_a_stand_in_that_was_not_called_is_not_mentioned(dice_grader):
     assert "stand-in" not in said(dice_grader.grade_text(unused + ROLL_BEST))
 
 
-def test_a_plain_table_costs_the_function_that_returns_it(grader):
+def test_a_plain_table_costs_the_function_that_returns_it(grader_of):
+    grader = grader_of("multiply", "joint", "exact_inference")
     source = grader.plan.solution + (
         "\nright = multiply\n"
         "def multiply(*tables):\n    return Table((t := right(*tables)).description, t.p)\n"
@@ -66,18 +67,20 @@ def test_a_plain_table_costs_the_function_that_returns_it(grader):
     assert lost(grader.grade_text(source)) == {"multiply"}
 
 
-def test_a_stand_in_returns_the_kind_of_collection_that_the_students_own_does(grader):
+def test_a_stand_in_returns_the_kind_of_collection_that_the_students_own_does(grader_of):
+    grader = grader_of("markov_blanket", "gibbs_conditional")
     source = grader.plan.solution + (
         "\nright = gibbs_conditional\n"
         "def markov_blanket(net, name):\n    return list(net.parents[name])\n"
         "def gibbs_conditional(net, name, assignment):\n"
         "    return right(net, name, {v: assignment[v] for v in markov_blanket(net, name) + []})\n"
     )
-    grade = grader.grade_text(source.replace("itemgetter(*(markov_blanket(net, name) or [name]))", "repr"))
+    grade = grader.grade_text(source)
     assert "gibbs_conditional" not in lost(grade) and "markov_blanket" in lost(grade)
 
 
-def test_a_stand_in_may_be_given_networks_that_the_student_builds(grader):
+def test_a_stand_in_may_be_given_networks_that_the_student_builds(grader_of):
+    grader = grader_of("markov_blanket", "joint_probability")
     source = grader.plan.solution + (
         "\nright = joint_probability\n"
         "def markov_blanket(net, name):\n    return None\n"

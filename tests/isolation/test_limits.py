@@ -97,7 +97,7 @@ def test_an_object_that_equals_everything_earns_nothing(dice_grader):
 
 
 def test_a_fault_of_the_grader_is_reported_as_one(dice_grader, monkeypatch):
-    monkeypatch.setattr("gradekit.model.expectations.Equal.compare", lambda *args: 1 / 0)
+    monkeypatch.setattr("gradekit.model.likeness.Likeness.count", lambda *args: 1 / 0)
     grade = dice_grader.grade_text(CORRECT)
     assert "ZeroDivisionError" in grade.fault and "not your mistake" in said(grade)
     assert {check.status for check in grade.checks} == {"passed", "fault"}

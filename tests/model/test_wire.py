@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gradekit.model.calls import Answer
+from gradekit.model.calls import Answer, Call, read_calls, write_calls
 from gradekit.model.show import show
 from gradekit.model.wire import Decoder, Encoder, Record, TooLarge, to_json
 from gradekit.runtime.verdicts import verdict_on
@@ -14,7 +14,9 @@ quick = settings(derandomize=True, database=None, deadline=None, max_examples=15
 atoms = (
     st.none()
     | st.booleans()
-    | st.integers(-(2**62), 2**62)
+    | st.integers(-(2**70), 2**70)
+    | st.binary(max_size=2)
+    | st.complex_numbers(allow_nan=False, allow_infinity=False)
     | st.floats(allow_nan=False)
     | st.text(max_size=3)
 )
@@ -41,6 +43,13 @@ def test_plain_data_arrives_unchanged(value):
 def test_numpy_values_arrive_as_plain_ones():
     assert [type(value) for value in sent([np.bool_(1), np.int8(1), np.float32(1)])] == [bool, int, float]
     assert sent(np.arange(6).reshape(2, 3).T).tolist() == [[0, 3], [1, 4], [2, 5]]
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "float32", "complex128", "<U3"])
+def test_an_array_argument_keeps_its_dtype(dtype):
+    array = np.arange(6).reshape(2, 3).astype(dtype)
+    (call,) = read_calls(write_calls([Call("f", (array,))]))
+    np.testing.assert_array_equal(call.args[0], array, strict=True)
 
 
 def test_a_value_that_is_too_large_to_send_is_never_referred_to():

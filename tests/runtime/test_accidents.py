@@ -2,7 +2,7 @@
 
 import pytest
 
-from bayeslab_staff.catalogue import plain_loops
+from sample_answers import PLAIN_LOOPS
 from sample_sources import CORRECT, MEAN_ROLL, ROLL_BEST, WAYS, lost, said
 
 LOOP = "    for first in range(1, sides + 1):"
@@ -43,11 +43,13 @@ def test_an_unclosed_docstring_does_not_swallow_the_next_function(dice_grader):
 
 
 @pytest.mark.parametrize("method", ["marginalize", "select", "condition"])
-def test_a_syntax_error_in_one_method_costs_that_method_alone(grader, method):
-    lines = plain_loops().splitlines()
+def test_a_syntax_error_in_one_method_costs_that_method_alone(grader_of, method):
+    lines = PLAIN_LOOPS.splitlines()
     at = next(number for number, line in enumerate(lines, 1) if f"def {method}(" in line)
     lines.insert(at, "        oops = (1 +")
-    grade = grader.grade_text("\n".join(lines))
+    grade = grader_of(
+        "marginalize", "select", "condition", "multiply", "joint", "exact_inference"
+    ).grade_text("\n".join(lines))
     assert lost(grade) == {method}
     assert f"line {at + 1}" in said(grade)
 
@@ -63,15 +65,15 @@ def test_a_renamed_function_is_pointed_out(dice_grader, name):
     assert lost(grade) == {"ways"} and f"Is it {name} (submission.py, line 7)" in said(grade)
 
 
-def test_a_changed_argument_is_named(grader):
-    source = plain_loops() + (
+def test_a_changed_argument_is_named(grader_of):
+    source = PLAIN_LOOPS + (
         "\n_right = joint_probability\n"
         "def joint_probability(net, assignment):\n"
         "    p = _right(net, assignment)\n"
         "    assignment.clear()\n"
         "    return p\n"
     )
-    grade = grader.grade_text(source)
+    grade = grader_of("joint_probability", "joint").grade_text(source)
     assert lost(grade) == {"joint_probability"} and "changed its argument" in said(grade)
 
 
@@ -95,12 +97,16 @@ def test_the_later_definition_wins_unless_it_is_a_stub(dice_grader):
     assert lost(dice_grader.grade_text(f"{CORRECT}def ways(total, sides):\n    return -1\n")) == {"ways"}
 
 
-def test_a_method_may_be_attached_afterwards(grader):
-    source = plain_loops().replace("def marginalize(", "def summed(") + (
+def test_a_method_may_be_attached_afterwards(grader_of):
+    source = PLAIN_LOOPS.replace("def marginalize(", "def summed(") + (
         "\ndef marginalize(self, *names):\n    return self.summed(*names)\n"
         "ProbTable.marginalize = marginalize\n"
     )
-    assert not lost(grader.grade_text(source))
+    assert not lost(
+        grader_of("marginalize", "select", "condition", "multiply", "joint", "exact_inference").grade_text(
+            source
+        )
+    )
 
 
 def test_thousands_of_broken_lines_end_in_a_grade_or_a_refusal(dice_grader):

@@ -15,16 +15,17 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-from bayeslab_staff import handout
 from bayeslab_staff.assignment import ASSIGNMENT
-from bayeslab_staff.catalogue import mistakes, plain_loops
-from gradekit.authoring.markers import starter_source
+from gradekit.authoring.catalogue import mistakes_of
+from gradekit.authoring.handout.ipynb import notebook
 from gradekit.bundles.contents import student_files
 from gradekit.bundles.dist import zipped
 from gradekit.grading.upload import files_at
+from gradekit.isolation.files import files_of, module_path
 from gradekit.model.wire import freeze
+from sample_answers import PLAIN_LOOPS
 
-SOLUTION = ASSIGNMENT.solution.read_text()
+SOLUTION = ASSIGNMENT.full_answer()
 UNIX_ONLY = {"fcntl", "grp", "landlock", "posix", "pty", "pwd", "pyseccomp", "resource", "termios", "tty"}
 # Without site-packages' .pth files, so that the kit cannot fall back on this checkout.
 ISOLATED = [sys.executable, "-S"]
@@ -57,8 +58,8 @@ def self_check(kit, source, *options, typed=""):
 
 def leaks(files, grader):
     """The names of the files that hold the seed, a hidden check or a telling line of a correct answer."""
-    given = starter_source(SOLUTION)
-    lines = (line.strip() for line in f"{SOLUTION}\n{plain_loops()}".splitlines())
+    given = ASSIGNMENT.starter()
+    lines = (line.strip() for line in f"{SOLUTION}\n{PLAIN_LOOPS}".splitlines())
     secrets = {ASSIGNMENT.course().seed, "bayeslab_staff", "BEGIN SOLUTION"}
     secrets |= {line for line in lines if len(line) > 45 and line not in given and "import " not in line}
     for check in (check for task in grader.plan.tasks for check in task.checks if check.hidden):
@@ -72,12 +73,20 @@ def test_the_zip_leaks_nothing(archive, grader):
     assert len(files) > 20 and not leaks(files, grader)
 
 
+def test_the_kit_has_whole_folders_of_the_engine_and_its_two_commands(archive):
+    engine = {name.partition("/gradekit/")[2] for name in archive.namelist() if "/gradekit/" in name}
+    home = module_path("gradekit")
+    files = [*files_of(home / "model"), *files_of(home / "runtime"), home / "__init__.py"]
+    assert engine == {file.relative_to(home).as_posix() for file in files}
+    assert b"```\npip install -r requirements.txt\npytest\n```" in archive.read("bayeslab-student/README.md")
+
+
 def test_the_scan_finds_what_is_planted(grader):
     planted = {
         "seed": ASSIGNMENT.config.read_text(),
         "answer": "\n".join(SOLUTION.splitlines()[-2:]),
         "check": freeze(next(check for check in grader.plan.tasks[0].checks if check.hidden)),
-        "notebook": handout.notebook(ASSIGNMENT.course(), solved=True),
+        "notebook": notebook(ASSIGNMENT, solved=True),
     }
     assert leaks(planted, grader) == set(planted)
 
@@ -86,7 +95,9 @@ def test_the_kit_imports_only_what_it_lists_and_windows_has(grader):
     files = student_files(ASSIGNMENT, grader)
     imported = set()
     for text in (text for name, text in files.items() if name.endswith(".py")):
-        for node in ast.walk(ast.parse(text)):
+        tree = ast.parse(text)
+        tree.body = [node for node in tree.body if not ast.unparse(node).startswith("if TYPE_CHECKING")]
+        for node in ast.walk(tree):
             if isinstance(node, ast.Import):
                 imported.update(alias.name for alias in node.names)
             elif isinstance(node, ast.ImportFrom):
@@ -110,15 +121,15 @@ def test_the_starter_fails_and_k_picks_tasks(kit):
 
 
 def test_pdb_stops_in_the_students_function(kit):
-    source = plain_loops() + "\ndef markov_blanket(net, name):\n    local = 6 * 7\n    return local / 0\n"
+    source = PLAIN_LOOPS + "\ndef markov_blanket(net, name):\n    local = 6 * 7\n    return local / 0\n"
     done = self_check(kit, source, "-k", "markov_blanket", "--pdb", typed="p local + 1000\nq\n")
     assert "(Pdb) 1042" in done.stdout
 
 
 @pytest.mark.parametrize("task", ["select", "forward_sample", "markov_blanket"])
-def test_the_messages_are_gradescopes(kit, grader, task):
-    for mistake in (mistake for mistake in mistakes() if mistake.task == task):
-        checks = grader.grade_text(mistake.source).checks
+def test_the_messages_are_gradescopes(kit, grader_of, task):
+    for mistake in (mistake for mistake in mistakes_of(ASSIGNMENT) if mistake.task == task):
+        checks = grader_of(task).grade_text(mistake.source).checks
         if shown := [c.output for c in checks if c.task == task and not c.hidden and c.status == "failed"]:
             break
     printed = self_check(kit, mistake.source, "-k", task).stdout
@@ -148,7 +159,7 @@ def test_the_messages_are_gradescopes(kit, grader, task):
 )
 def test_the_self_check_loads_a_file_as_the_grader_does(kit, code, passes, said):
     (kit / "util.py").write_text("EMPTY = 0")
-    source = plain_loops().replace("set(net.parents[name])", "set(EMPTY or net.parents[name])")
+    source = PLAIN_LOOPS.replace("set(net.parents[name])", "set(EMPTY or net.parents[name])")
     done = self_check(kit, f"{code}\n{source}", "-k", "markov_blanket")
     assert (done.returncode == 0) == passes and said in done.stdout, done.stdout
 
@@ -162,7 +173,7 @@ def test_check_reports_a_live_import_that_the_grader_lacks(kit):
 
 
 def test_check_sees_the_live_definitions(kit):
-    cells = [plain_loops(), "from bayeslab import check", "check('gibbs_sweep')", "print('THEN')"]
+    cells = [PLAIN_LOOPS, "from bayeslab import check", "check('gibbs_sweep')", "print('THEN')"]
     cells += ["def gibbs_sweep(net, assignment, free, rng): return dict(assignment)", "check('gibbs_sweep')"]
     before, after = run(kit, "-c", "\n".join(cells)).stdout.split("THEN")
     assert "passed: 4.3.1" in before and "FAILED" not in before and "FAILED: 4.3" in after
@@ -182,11 +193,11 @@ def test_a_fresh_environment_needs_only_the_two_commands(kit, tmp_path):
 @pytest.mark.slow
 def test_the_solved_notebook_runs_and_then_earns_what_the_file_does(kit, grader):
     path = kit / "submission.ipynb"
-    path.write_text(handout.notebook(ASSIGNMENT.course(), solved=True))
-    notebook = nbformat.read(path, as_version=4)
-    NotebookClient(notebook, timeout=300, resources={"metadata": {"path": kit}}).execute()
-    nbformat.write(notebook, path)
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    path.write_text(notebook(ASSIGNMENT, solved=True))
+    document = nbformat.read(path, as_version=4)
+    NotebookClient(document, timeout=300, resources={"metadata": {"path": kit}}).execute()
+    nbformat.write(document, path)
+    outputs = [output for cell in document.cells for output in cell.get("outputs", [])]
     printed = "".join(output.get("text", "") for output in outputs)
     assert "passed: 5.1.1" in printed and "FAILED" not in printed
     assert sum("image/png" in output.get("data", {}) for output in outputs) >= 7

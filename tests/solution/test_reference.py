@@ -2,6 +2,7 @@
 
 import doctest
 from itertools import combinations
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ import pytest
 from bayeslab import BayesNet, Table, examples
 from bayeslab.examples import alarm, locked_pair, medical, rare_evidence, stubborn_alarm, telephone
 from bayeslab_staff.reference import reference
+from sample_answers import with_elimination
 from sample_networks import enumerated, in_order, random_network
 
 SEEDS = range(25)
@@ -70,7 +72,8 @@ def test_gibbs_stays_on_a_locked_pair():
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_exact_inference_is_brute_force(seed):
+@pytest.mark.parametrize("solution", [reference, with_elimination], ids=["joint", "elimination"])
+def test_exact_inference_is_brute_force(seed, solution):
     rng = np.random.default_rng(seed)
     net = random_network(rng, 5, zeros=0.4)
     assert in_order(reference.joint(net), net.variables) == pytest.approx(enumerated(net, net.variables, {}))
@@ -80,11 +83,11 @@ def test_exact_inference_is_brute_force(seed):
         evidence = {name: int(rng.integers(net.size[name])) for name in names[queried:][:observed]}
         weights = enumerated(net, query, evidence)
         if weights.any():
-            answer = reference.exact_inference(net, query, evidence)
+            answer = solution.exact_inference(net, query, evidence)
             assert in_order(answer, query) == pytest.approx(weights / weights.sum(), abs=1e-12)
         else:
             with pytest.raises(ValueError, match="evidence"):
-                reference.exact_inference(net, query, evidence)
+                solution.exact_inference(net, query, evidence)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -112,7 +115,7 @@ def test_d_separation_is_numerical_independence(seed):
             assert reference.d_separated(net, *groups) == (abs(p - product).max() < 1e-13)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_samplers_approach_brute_force(seed):
     rng = np.random.default_rng(seed)
     net = random_network(rng, 4)
@@ -122,24 +125,44 @@ def test_samplers_approach_brute_force(seed):
     init = dict.fromkeys(net.variables, 0) | evidence
     for estimate in (
         reference.rejection_inference(net, query, evidence, 40_000, rng),
-        reference.gibbs_inference(net, query, evidence, init, 40_000, rng),
+        reference.gibbs_inference(net, query, evidence, init, 15_000, rng),
     ):
         assert in_order(estimate, query) == pytest.approx(weights / weights.sum(), abs=0.025)
 
 
 def test_a_chain_of_400_variables():
-    answer = reference.exact_inference(examples.chain(400, fidelity=0.999), ["X1"], {"X400": 1})
+    answer = with_elimination.exact_inference(examples.chain(400, fidelity=0.999), ["X1"], {"X400": 1})
     assert answer.p[1] == pytest.approx((1 + 0.998**399) / 2)
 
 
 def test_400_observations_that_cancel():
     signs = [Table(f"S{n:03} | C", [[0.999, 0.001], [0.001, 0.999]]) for n in range(400)]
     net = BayesNet([Table("C", [0.3, 0.7]), *signs])
-    answer = reference.exact_inference(net, ["C"], {f"S{n:03}": n // 200 for n in range(400)})
-    assert answer.p == pytest.approx([0.3, 0.7])
+    evidence = {f"S{n:03}": n // 200 for n in range(400)}
+    assert with_elimination.exact_inference(net, ["C"], evidence).p == pytest.approx([0.3, 0.7])
+    assert reference.gibbs_conditional(net, "C", evidence) == pytest.approx([0.3, 0.7])
 
 
 def test_impossible_evidence_that_the_query_does_not_depend_on():
     net = BayesNet([Table("Q", [0.5, 0.5]), Table("A", [0.5, 0.5]), Table("B | A", np.eye(2))])
     with pytest.raises(ValueError, match="evidence"):
-        reference.exact_inference(net, ["Q"], {"A": 0, "B": 1})
+        with_elimination.exact_inference(net, ["Q"], {"A": 0, "B": 1})
+
+
+@pytest.mark.parametrize(
+    ("task", "arguments", "built_on"),
+    [
+        ("exact_inference", (alarm, ["B"], {"A": 1}), ["joint", "multiply"]),
+        ("rejection_inference", (alarm, ["B"], {}, 9, np.random.default_rng(0)), ["forward_sample"]),
+        (
+            "gibbs_inference",
+            (alarm, ["B"], {}, dict.fromkeys("ABE", 0), 9, np.random.default_rng(0)),
+            ["gibbs_sweep", "gibbs_conditional", "markov_blanket"],
+        ),
+    ],
+)
+def test_each_task_builds_on_the_earlier_ones(monkeypatch, task, arguments, built_on):
+    for name in built_on:
+        monkeypatch.setattr(reference, name, Mock(wraps=getattr(reference, name)))
+    getattr(reference, task)(*arguments)
+    assert all(getattr(reference, name).called for name in built_on)

@@ -9,7 +9,8 @@ import numpy as np
 from bayeslab.expect.samples import Samples
 from bayeslab.expect.tables import aligned_distribution
 from bayeslab.table import Array
-from gradekit.model.expectations import Expectation, Mismatch, close
+from gradekit import Expectation, Mismatch
+from gradekit.model.expectations import close
 from gradekit.model.frequencies import Counts, Frequencies
 from gradekit.model.show import show
 

@@ -8,7 +8,8 @@ from bayeslab.adapter import net_from
 from bayeslab.expect.given import given_name
 from bayeslab.expect.tables import side_by_side
 from bayeslab.network import BayesNet
-from gradekit.model.expectations import Expectation, Mismatch, close, differs
+from gradekit import Expectation, Mismatch
+from gradekit.model.expectations import close, differs
 from gradekit.model.show import show
 from gradekit.model.wire import Record
 
@@ -70,13 +71,20 @@ class Design(Expectation):
             for name, seen in evidence.items()
         ):
             raise differs("evidence that is a dict from the network's variables to their values", evidence)
-        free = [name for name in net.variables if name not in evidence]
+        unobserved = [name for name in net.variables if name not in evidence]
         names = list(query) if isinstance(query, (list, tuple)) else []
-        if not names or not all(type(n) is str and n in free for n in names) or len(set(names)) < len(names):
+        if (
+            not names
+            or not all(type(n) is str and n in unobserved for n in names)
+            or len(set(names)) < len(names)
+        ):
             raise differs(
-                f"a query that is a list of different unobserved variables, from {show(free)}", query
+                f"a query that is a list of different unobserved variables, from {show(unobserved)}", query
             )
-        for what, variables, limit in (("unobserved", free, MAX_STATES), ("query", names, MAX_QUERY_STATES)):
+        for what, variables, limit in (
+            ("unobserved", unobserved, MAX_STATES),
+            ("query", names, MAX_QUERY_STATES),
+        ):
             if (states := math.prod(net.size[name] for name in variables)) > limit:
                 raise Mismatch(
                     f"the {what} variables have {states:,} joint values, and the limit is {limit:,}"

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from bayeslab.expect.tables import aligned_distribution
+from gradekit import Mismatch
 from gradekit.model.calls import Raised
-from gradekit.model.expectations import Mismatch, differs, numbers
+from gradekit.model.expectations import differs, numbers
 from gradekit.model.frequencies import Counts, Frequencies
 from gradekit.model.show import show
 
@@ -27,7 +28,7 @@ class Assignments(Frequencies):
     def columns(self, results: Sequence[Any]) -> dict[str, Any]:
         for result in results:
             self._check_keys(result)
-            if not all(isinstance(value, int) for value in result.values()):
+            if not all(isinstance(value, int) and abs(value) < 2**63 for value in result.values()):
                 raise differs("an assignment whose values are integers", result)
         return {name: np.array([result[name] for result in results], dtype=np.int64) for name in self.size}
 

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from bayeslab.table import Array
-from gradekit.model.expectations import Expectation, Mismatch, Raises, close, differs, is_number, numbers
+from gradekit import Expectation, Mismatch, Raises
+from gradekit.model.expectations import close, differs, is_number, numbers
 from gradekit.model.frequencies import NOT_CHANCE
 from gradekit.model.show import columns, show
 from gradekit.model.wire import Record

@@ -6,7 +6,8 @@ from bayeslab import BayesNet, Table
 from bayeslab.examples import alarm, locked_pair, medical, telephone
 from bayeslab_staff.networks import COLLIDERS, DIAMOND, SHAPES, TWO_PIECES, Networks, chain
 from bayeslab_staff.reference import answered
-from gradekit.authoring.assignment import Cases, Task
+from gradekit import Task
+from gradekit.authoring.tasks import Cases
 
 joint_probability = Task("joint_probability", part=2)
 joint = Task("joint", part=2)

@@ -21,9 +21,8 @@ from bayeslab_staff.networks import (
 from bayeslab_staff.reference import answered, reference
 from bayeslab_staff.statistics import contrast, signs, tolerances
 from bayeslab_staff.statistics.laws import Model
-from gradekit.authoring.assignment import Cases, Draft, Task
-from gradekit.model.calls import RNG
-from gradekit.model.expectations import Equal
+from gradekit import RNG, Equal, Task
+from gradekit.authoring.tasks import Cases, Draft
 
 markov_blanket = Task("markov_blanket", part=4)
 gibbs_conditional = Task("gibbs_conditional", part=4)

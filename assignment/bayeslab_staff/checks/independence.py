@@ -9,7 +9,8 @@ from bayeslab.examples import alarm, medical, telephone
 from bayeslab_staff.checks.exact import PICNIC
 from bayeslab_staff.networks import SHAPES, Networks, Shape, chain
 from bayeslab_staff.reference import answered, reference
-from gradekit.authoring.assignment import Cases, Draft, Task
+from gradekit import Task
+from gradekit.authoring.tasks import Cases, Draft
 
 d_separated = Task("d_separated", part=5)
 

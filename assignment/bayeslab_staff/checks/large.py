@@ -11,7 +11,8 @@ from bayeslab_staff.bif import read_bif
 from bayeslab_staff.networks import Networks, Shape, chain, local_tables
 from bayeslab_staff.paths import NETWORKS
 from bayeslab_staff.reference import answered
-from gradekit.authoring.assignment import Cases, Draft, Task
+from gradekit import Task
+from gradekit.authoring.tasks import Cases, Draft
 
 large_networks = Task("large_networks", part=7, function="exact_inference")
 

@@ -13,8 +13,8 @@ from bayeslab_staff.networks import COLLIDERS, DIAMOND, FOUR_PARENTS, THREE_PARE
 from bayeslab_staff.reference import answered
 from bayeslab_staff.statistics import contrast, signs, tolerances
 from bayeslab_staff.statistics.laws import Model
-from gradekit.authoring.assignment import Cases, Draft, Task
-from gradekit.model.calls import RNG
+from gradekit import RNG, Task
+from gradekit.authoring.tasks import Cases, Draft
 
 forward_sample = Task("forward_sample", part=3)
 rejection_sampling = Task("rejection_sampling", part=3)

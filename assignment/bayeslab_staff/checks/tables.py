@@ -9,7 +9,8 @@ from bayeslab import Table, describe
 from bayeslab.examples import sun_and_rain
 from bayeslab_staff.networks import Networks, local_tables
 from bayeslab_staff.reference import answered
-from gradekit.authoring.assignment import Cases, Task
+from gradekit import Task
+from gradekit.authoring.tasks import Cases
 
 multiply = Task("multiply", part=1)
 marginalize = Task("marginalize", part=1, owner="ProbTable")

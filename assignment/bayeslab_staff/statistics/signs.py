@@ -9,7 +9,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import scipy
 
 from bayeslab import BayesNet, Table
 from bayeslab.expect.effort import (
@@ -24,10 +23,9 @@ from bayeslab.expect.effort import (
 )
 from bayeslab_staff.networks import NEVER, Networks
 from bayeslab_staff.statistics.tolerances import fewest_counted, law_of_variety, longest_burn_in
-from gradekit.authoring.assignment import Draft, Task
+from gradekit import RNG, Expectation, Task
 from gradekit.authoring.ranges import binomial_bounds
-from gradekit.model.calls import RNG
-from gradekit.model.expectations import Expectation
+from gradekit.authoring.tasks import Draft
 
 _SHORT_RUN = 10  # the fewest sweeps that the handout speaks of
 _MANY_VALUES = 60
@@ -91,6 +89,8 @@ def one_chain(task: Task, networks: Networks, sweeps: int, calls: int) -> Draft:
 
 def every_sweep_counts(task: Task, networks: Networks, sweeps: int) -> Draft:
     """Of many rare values, some come up exactly once, and their share tells how many states were counted."""
+    from scipy.stats import binom  # slow to import, and needed only while a plan is built
+
     name, rare = networks.names(1)[0], _MANY_VALUES - 1
     net = BayesNet([Table(name, [1 - rare / sweeps, *[1 / sweeps] * rare])])
     fewest, most = fewest_counted(sweeps), sweeps + longest_burn_in(sweeps) + 2
@@ -98,8 +98,8 @@ def every_sweep_counts(task: Task, networks: Networks, sweeps: int) -> Draft:
     # Reveal the rare values' counts in turn. While they total at most `spare`, the next one is binomial,
     # and its chance of being 1 is least at an end of the ranges of its trials and of its probability.
     spare = 3 * rare
-    once = scipy.stats.binom.pmf(1, [[fewest - spare], [most]], [1 / sweeps, 1 / (sweeps - rare)]).min()
-    chance = (1 - once) ** rare + scipy.stats.binom.sf(spare, most, rare / sweeps)
+    once = binom.pmf(1, [[fewest - spare], [most]], [1 / sweeps, 1 / (sweeps - rare)]).min()
+    chance = (1 - once) ** rare + binom.sf(spare, most, rare / sweeps)
 
     text = f"no share was as small as 1/{fewest:,}, as if fewer states than that had been counted,"
     return _chains(task, net, [name], sweeps, 1, partial(Coarse, text=text, limit=1.0001 / fewest), chance)

@@ -7,16 +7,15 @@ from itertools import combinations, permutations
 from typing import Any
 
 import numpy as np
-import scipy
 
 from bayeslab import BayesNet
 from bayeslab.expect.samples import Assignments, Escapes, FewDraws, Samples, Variety
 from bayeslab.expect.tables import Estimate, NoTable
 from bayeslab.table import Array
 from bayeslab_staff.statistics.laws import Model
-from gradekit.authoring.assignment import Budgeted
+from gradekit import Expectation
 from gradekit.authoring.ranges import binomial_bounds
-from gradekit.model.expectations import Expectation
+from gradekit.authoring.tasks import Budgeted
 from gradekit.model.frequencies import Bounds
 
 _BURN_IN = Fraction(1, 5)  # the largest share of the sweeps that the handout permits
@@ -91,6 +90,8 @@ def nothing_kept(model: Model, draws: int) -> Budgeted:
 
 def rejection_estimate(model: Model, query: Sequence[str], draws: int) -> Budgeted:
     """Given k kept draws, an entry strays to a with probability at most exp(-k KL(a, p)); k is binomial."""
+    from scipy import optimize, special  # slow to import, and needed only while a plan is built
+
     p, kept = model.marginal(model.posterior, query), min(float(model.weights.sum()), 1)
 
     def highest(truth: float, risk: float) -> float:
@@ -98,11 +99,11 @@ def rejection_estimate(model: Model, query: Sequence[str], draws: int) -> Budget
         needed = -math.log(1 + math.expm1(math.log(risk) / draws) / kept)
 
         def surplus(a: float) -> float:
-            return float(scipy.special.rel_entr([a, 1 - a], [truth, 1 - truth]).sum()) - needed
+            return float(special.rel_entr([a, 1 - a], [truth, 1 - truth]).sum()) - needed
 
         if truth <= 0:
             return 0
-        return 1 if truth >= 1 or surplus(1) <= 0 else float(scipy.optimize.brentq(surplus, truth, 1))
+        return 1 if truth >= 1 or surplus(1) <= 0 else float(optimize.brentq(surplus, truth, 1))
 
     def expectation(risk: float) -> Expectation:
         share = risk / (2 * p.size + 1)  # the last share is for keeping nothing, which is no likelier

@@ -11,7 +11,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from gradekit.authoring.assignment import LOADED_AT, Assignment
-from gradekit.isolation.files import is_installed, package_folder
+from gradekit.authoring.catalogue import mistake_files
+from gradekit.isolation.files import files_of, is_installed, module_path
 
 _IMPORT = re.compile(
     rb"""(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+import\b|import[ \t]+([\w., \t]+))"""
@@ -22,19 +23,15 @@ _IMPORT = re.compile(
 
 def plan_fingerprint(assignment: Assignment) -> str:
     """Changes with anything that the unpriced plan, or a mistake's results on it, could depend on."""
-    own = {assignment.solution, *(check.file for task in assignment.tasks for check in task.checks)}
-    functions = [
-        assignment.fixture,
-        assignment.mistakes,
-        *(c.cases for t in assignment.tasks for c in t.checks),
-    ]
+    own = {assignment.solution, *assignment.improvements, *assignment.check_files, *mistake_files(assignment)}
+    functions = [assignment.fixture, *(check.cases for task in assignment.tasks for check in task.checks)]
     unwrapped = (getattr(function, "__wrapped__", function) for function in functions)
     own.update(Path(inspect.getfile(f)) for f in unwrapped if inspect.isfunction(f))
     packages = [*assignment.public_packages, *assignment.staff_packages]
-    own.update(file for name in packages for file in _files_of(package_folder(name)))
+    own.update(file for name in packages for file in _files_of(module_path(name)))
     files, libraries = _with_imports(own, known={"gradekit", *packages})
 
-    files.update(_files_of(package_folder("gradekit")))
+    files.update(_files_of(module_path("gradekit")))
     files.discard(assignment.config)
     for path in assignment.data:
         files.update(file for file in [path, *path.rglob("*")] if file.is_file())
@@ -42,7 +39,18 @@ def plan_fingerprint(assignment: Assignment) -> str:
         (file.name, hashlib.sha256(file.read_bytes()).digest()) for file in files if file.is_file()
     )
     checks = [
-        (task.id, task.part, task.function, task.owner, c.title, c.hidden, c.weight, c.seconds, c.gate)
+        (
+            task.id,
+            task.part,
+            task.function,
+            task.owner,
+            task.in_place,
+            c.title,
+            c.hidden,
+            c.weight,
+            c.seconds,
+            c.gate,
+        )
         for task in assignment.tasks
         for c in task.checks
     ]
@@ -50,9 +58,17 @@ def plan_fingerprint(assignment: Assignment) -> str:
     if any(file.is_file() and LOADED_AT < file.stat().st_mtime <= time.time() for file in files):
         contents.append((str(LOADED_AT), b""))
     course = assignment.course()
-    versions = sorted(map(_version, {*libraries, package_folder("numpy") / "__init__.py"}))
+    versions = sorted(map(_version, {*libraries, module_path("numpy") / "__init__.py"}))
     return _digest(
-        [course.seed, course.false_failure_budget, sys.version_info[:2], versions, checks, contents]
+        [
+            assignment.imports,
+            course.seed,
+            course.false_failure_budget,
+            sys.version_info[:2],
+            versions,
+            checks,
+            contents,
+        ]
     )
 
 
@@ -67,8 +83,7 @@ def _digest(parts: Iterable[object]) -> str:
 
 
 def _files_of(package: Path) -> Iterator[Path]:
-    for pattern in ("*.py", "*.toml"):
-        yield from package.rglob(pattern)
+    return (file for file in files_of(package) if file.name != "public_checks.json")  # made from the plan
 
 
 def _version(module: Path) -> tuple[str, int]:
@@ -91,7 +106,7 @@ def _with_imports(files: set[Path], known: set[str]) -> tuple[set[Path], set[Pat
                 if is_installed(path):
                     libraries.add(path / "__init__.py" if (path / "__init__.py").exists() else path)
                 else:
-                    new = set(_files_of(path) if path.is_dir() else [path]) - found
+                    new = set(_files_of(path)) - found
                     found |= new
                     unread += new
     return found, libraries

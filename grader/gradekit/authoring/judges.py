@@ -6,8 +6,9 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from gradekit.authoring.assignment import Assignment, Mistake
+from gradekit.authoring.assignment import Assignment
 from gradekit.authoring.building import build_plan
+from gradekit.authoring.catalogue import Mistake, read_mistakes
 from gradekit.authoring.fingerprint import plan_fingerprint
 from gradekit.grading.judge import Judge
 from gradekit.grading.runner import CheckRunner
@@ -30,11 +31,15 @@ def judge_for(
         return thaw(freeze(make())) if variant else cached(fingerprint + name, make)
 
     @cache
+    def mistakes() -> list[Mistake]:
+        return read_mistakes(assignment)[0]  # one that is out of date costs a hint, and never a grade
+
+    @cache
     def learned(task_id: str, hidden: bool) -> Sequence[MistakeProfile]:
         task = next(task for task in runner.plan.tasks if task.id == task_id)
         checks = [check for check in task.checks if check.hidden == hidden]
         name = f"-{task_id}-{hidden}-{len(checks)}"  # a dropped task has no checks
-        return list(kept(name, lambda: _try_mistakes(runner, assignment.mistakes(), task_id, checks)))
+        return list(kept(name, lambda: _try_mistakes(runner, mistakes(), task_id, checks)))
 
     def profiles(task_id: str, with_hidden: bool) -> Sequence[MistakeProfile]:
         if not with_hidden:
@@ -44,7 +49,7 @@ def judge_for(
             for public, hidden in zip(learned(task_id, False), learned(task_id, True), strict=True)
         ]
 
-    with Spawner(assignment.modules, assignment.adapter, guards) as spawner:  # it starts while the plan loads
+    with Spawner(assignment.imports, guards) as spawner:  # it starts while the plan loads
         plan = priced(kept("", lambda: build_plan(assignment, course)), course)
         runner = CheckRunner(plan, course.limits, spawner)
         yield Judge(runner, profiles)

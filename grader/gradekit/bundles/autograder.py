@@ -41,7 +41,7 @@ def late_penalty(policy: LatePolicy, metadata_path: Path) -> Penalty:
 def _judge(source: Path) -> Iterator[tuple[Judge, Course]]:
     plan, profiles = thaw((source / "plan.json").read_text("utf-8"))
     course = read_course(source / "course.toml", [task.id for task in plan.tasks])
-    with Spawner(plan.modules, plan.adapter) as spawner:
+    with Spawner(plan.imports) as spawner:
         runner = CheckRunner(priced(plan, course), course.limits, spawner)
         yield Judge(runner, lambda task_id, with_hidden: profiles[task_id]), course
 

@@ -1,40 +1,55 @@
 """The files of each zip, by their path in it."""
 
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import jinja2
 import numpy as np
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from gradekit.authoring.assignment import Assignment
+from gradekit.authoring.handout.html_page import page
+from gradekit.authoring.handout.ipynb import notebook
 from gradekit.authoring.judges import unpriced_plan
-from gradekit.authoring.markers import starter_source
 from gradekit.grading.judge import Judge
 from gradekit.isolation.environment import PYTHON
-from gradekit.isolation.files import package_folder
-from gradekit.model.errors import UsageError
+from gradekit.isolation.files import files_of, module_path
+from gradekit.isolation.libraries import installed_versions
 from gradekit.model.wire import freeze
 from gradekit.runtime.selfcheck.session import Kit
 
 Files = dict[str, str | bytes]
 
 _TEMPLATES = Path(__file__).with_name("templates")
-_FOR_STUDENTS = ("gradekit/__init__.py", "gradekit/model/", "gradekit/runtime/")  # all run on Windows too
+_FOR_STUDENTS = ("model/", "runtime/")  # these run on Windows too
+_FOR_GRADESCOPE = (*_FOR_STUDENTS, "isolation/", "grading/", "bundles/__init__.py", "bundles/autograder.py")
 
 
-def _python_files(packages: Iterable[str]) -> Files:
+def _files(modules: Iterable[str]) -> Files:
     return {
-        path.relative_to(folder.parent).as_posix(): path.read_bytes()
-        for folder in map(package_folder, packages)
-        for path in folder.rglob("*.py")
+        path.relative_to(place.parent).as_posix(): path.read_bytes()
+        for place in map(module_path, modules)
+        for path in files_of(place)
+        if path.name != "public_checks.json"
     }
 
 
-def starter(assignment: Assignment) -> str:
-    try:
-        return starter_source(assignment.solution.read_text("utf-8"))
-    except UsageError as error:
-        raise UsageError(f"{assignment.solution}: {error}") from None
+def _engine(folders: Sequence[str]) -> Files:
+    prefixes = ("gradekit/__init__.py", *(f"gradekit/{folder}" for folder in folders))
+    return {path: text for path, text in _files(["gradekit"]).items() if path.startswith(prefixes)}
+
+
+def _requirements(libraries: Sequence[str]) -> list[str]:
+    """As installed here. Another Python may not have the same versions, so there pip chooses."""
+    here = "{}.{}".format(*sys.version_info)
+    return [
+        line
+        for name, version in installed_versions([each for each in libraries if each != "numpy"]).items()
+        for line in (f"{name}=={version}; python_version == '{here}'", f"{name}; python_version != '{here}'")
+    ]
 
 
 def public_checks(judge: Judge) -> str:
@@ -49,37 +64,54 @@ def student_files(assignment: Assignment, judge: Judge) -> Files:
     requirements = [
         f"numpy=={np.__version__}; python_version <= '{PYTHON}'",  # the grader's
         f"numpy; python_version > '{PYTHON}'",
-        *assignment.libraries,
+        *_requirements(assignment.libraries),
         "pytest",
         "nbformat",
         *assignment.kit_requirements,
     ]
+    course = assignment.course()
+    readme = jinja2.Template(
+        (_TEMPLATES / "kit_readme.md").read_text("utf-8"), keep_trailing_newline=True
+    ).render(
+        title=course.title,
+        python=PYTHON,
+        task=assignment.tasks[0].id,
+        packages=assignment.public_packages,
+        has_jupyter="jupyterlab" in assignment.kit_requirements,
+        has_extra_credit=any(course.extra_credit.values()),
+    )
     files: Files = {
-        **{
-            path: text for path, text in _python_files(["gradekit"]).items() if path.startswith(_FOR_STUDENTS)
-        },
-        **_python_files(assignment.public_packages),
-        "/".join([*assignment.public_packages[:1], "public_checks.json"]): public_checks(judge),
-        "submission.py": starter(assignment),
+        **_engine(_FOR_STUDENTS),
+        **_files(assignment.public_packages),
+        "public_checks.json": public_checks(judge),
+        "submission.py": assignment.starter(),
+        "submission.ipynb": notebook(assignment),
+        "handout.html": page(assignment),
+        "README.md": readme,
         "requirements.txt": "\n".join(requirements) + "\n",
         "test_public.py": (_TEMPLATES / "test_public.py.txt").read_bytes(),
         "conftest.py": (_TEMPLATES / "conftest.py.txt").read_bytes(),
         "pytest.ini": (_TEMPLATES / "pytest.ini").read_bytes(),
-        "README.md": "Write submission.py. To check it: `pip install -r requirements.txt`, then `pytest`.\n",
-        **assignment.kit_files(assignment.course()),
     }
     return {f"{assignment.name}-student/{path}": content for path, content in files.items()}
 
 
 def autograder_files(assignment: Assignment, judge: Judge) -> Files:
     plan = unpriced_plan(assignment)
-    pinned = (_TEMPLATES / "requirements.txt").read_text("utf-8")
+    pinned = (_TEMPLATES / "requirements.txt").read_text("utf-8").splitlines()
+    own = [line for line in _requirements(assignment.libraries) if not _is_among(line, pinned)]
+    staff = {path: text for path, text in _files(assignment.staff_packages).items() if path.endswith(".py")}
     return {
-        **_python_files(["gradekit", *assignment.public_packages, *assignment.staff_packages]),
+        **_engine(_FOR_GRADESCOPE),
+        **_files(assignment.public_packages),
+        **staff,
         "plan.json": freeze((plan, {task.id: judge.profiles(task.id, True) for task in plan.tasks})),
         "course.toml": assignment.config.read_bytes(),
-        "requirements.txt": pinned
-        + "".join(f"{n}\n" for n in assignment.libraries if f"\n{n}==" not in pinned),
+        "requirements.txt": "\n".join([*pinned, *own]) + "\n",
         "setup.sh": (_TEMPLATES / "setup.sh").read_bytes(),
         "run_autograder": (_TEMPLATES / "run_autograder").read_bytes(),
     }
+
+
+def _is_among(requirement: str, others: Iterable[str]) -> bool:
+    return canonicalize_name(Requirement(requirement).name) in (Requirement(other).name for other in others)

@@ -7,9 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from gradekit.authoring.assignment import Assignment
+from gradekit.authoring.catalogue import mistakes_of
 from gradekit.authoring.judges import judge_for
 from gradekit.authoring.seed import PUBLISHED, with_secret_seed
-from gradekit.bundles.contents import Files, autograder_files, starter, student_files
+from gradekit.bundles.contents import Files, autograder_files, student_files
 from gradekit.bundles.rehearsal import rehearse_autograder_zip, rehearse_student_zip
 from gradekit.grading.judge import Judge
 from gradekit.isolation.files import write_atomically
@@ -17,6 +18,7 @@ from gradekit.model.errors import UsageError
 
 
 def build_dist(assignment: Assignment, out: Path, say: Callable[[str], None] = print) -> list[Path]:
+    mistakes_of(assignment)  # none may be out of date
     if (seed := assignment.course().seed) in PUBLISHED:
         assignment = replace(assignment, config=with_secret_seed(assignment.config, seed))
         say(
@@ -26,7 +28,7 @@ def build_dist(assignment: Assignment, out: Path, say: Callable[[str], None] = p
     with judge_for(assignment) as judge:
         solution = judge.plan.solution
         full_marks = _require(judge, "solution", solution, "passed")
-        _require(judge, "starter", starter(assignment), "failed")
+        _require(judge, "starter", assignment.starter(), "failed")
         student = zipped(student_files(assignment, judge))
         autograder = zipped(autograder_files(assignment, judge))
     rehearse_student_zip(student, solution)

@@ -9,11 +9,9 @@ import tempfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import metadata
 from pathlib import Path
 
-from packaging.requirements import Requirement
-
+from gradekit.isolation.libraries import installed_paths
 from gradekit.model.errors import UsageError
 
 
@@ -48,7 +46,7 @@ def _unpacked(data: bytes) -> Iterator[tuple[Path, Path]]:
 def _run(name: str, root: Path, folder: Path, *arguments: str) -> None:
     libraries = root / "libraries"
     libraries.mkdir()
-    for path in _installed_for((folder / "requirements.txt").read_text("utf-8").splitlines()):
+    for path in installed_paths((folder / "requirements.txt").read_text("utf-8").splitlines()):
         (libraries / path.name).symlink_to(path)
     kept = {key: os.environ[key] for key in ("PATH", "HOME", "LD_LIBRARY_PATH") if key in os.environ}
     own = {"PYTHONPATH": str(libraries), "XDG_CACHE_HOME": str(root / "cache"), "OPENBLAS_NUM_THREADS": "1"}
@@ -64,23 +62,7 @@ def _run(name: str, root: Path, folder: Path, *arguments: str) -> None:
     )
     if done.returncode:
         raise UsageError(
-            f"nothing was built, because {name} fails on the solution. Whatever its checks need has to be "
-            f"in public_packages, staff_packages or libraries.\n{done.stdout[-2500:]}"
+            f"nothing was built, because {name} fails on the solution. Whatever its checks import has to be "
+            f"in libraries, in public_packages or, for hidden checks alone, in staff_packages.\n"
+            + done.stdout[-2500:]
         )
-
-
-def _installed_for(requirements: list[str]) -> set[Path]:
-    """The top-level files and folders of those libraries, and of theirs in turn, that are installed here."""
-    paths: set[Path] = set()
-    seen: set[str] = set()
-    for requirement in map(Requirement, requirements):
-        if requirement.name in seen or (
-            requirement.marker and not requirement.marker.evaluate({"extra": ""})
-        ):
-            continue
-        seen.add(requirement.name)
-        for library in list(metadata.distributions(name=requirement.name))[:1]:
-            tops = {file.parts[0] for file in library.files or ()} - {"..", "__pycache__"}
-            paths.update(Path(str(library.locate_file(top))) for top in tops)
-            requirements += library.requires or ()
-    return paths

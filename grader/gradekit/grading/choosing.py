@@ -21,7 +21,7 @@ def choose(runner: CheckRunner, sources: Sequence[Source], card: Scorecard) -> S
     """Notes on the choice go on the card."""
     problems = [source.problem for source in sources if source.problem]
     readable = [source for source in sources if source.code or not source.problem]
-    likely = candidates(readable, runner.plan.owners, runner.plan.modules) if readable else ()
+    likely = candidates(readable, runner.plan.owners, runner.plan.imports.modules) if readable else ()
     submissions = _read(runner, likely, problems)
     del problems[_OTHERS_NAMED:]
     if not submissions:

@@ -29,7 +29,9 @@ class Rounds:
     ) -> None:
         self._runner, self._submission, self._card, self._progress = runner, submission, card, progress
         self._tasks = runner.plan.tasks
-        self._feedback = Feedback(load_adapter(runner.plan.adapter), submission.source, submission.survey)
+        self._feedback = Feedback(
+            load_adapter(runner.plan.imports.adapter), submission.source, submission.survey
+        )
         self._outcomes: dict[str, Outcome] = {}  # by check number
         self._tried: dict[tuple[str, frozenset[str]], Outcome] = {}  # by check number and stand-ins
         self._leans: set[Lean] = set()

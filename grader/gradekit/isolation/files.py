@@ -6,6 +6,8 @@ from pathlib import Path
 
 import platformdirs
 
+from gradekit.model.errors import UsageError
+
 
 def cache_folder() -> Path:
     """It holds hidden answers, so only its owner may enter. It is safe to delete."""
@@ -16,11 +18,23 @@ def cache_folder() -> Path:
     return folder
 
 
-def package_folder(name: str) -> Path:
-    spec = importlib.util.find_spec(name)
-    if spec is None or spec.origin is None:
-        raise ModuleNotFoundError(name)
-    return Path(spec.origin).parent
+def module_path(name: str) -> Path:
+    """A package's folder, or a lone module's file. Nothing is imported."""
+    spec = importlib.util.find_spec(name) if name.isidentifier() else None
+    places = spec and (spec.submodule_search_locations or [spec.origin or ""])
+    if not places or not (place := next(iter(places))):
+        raise UsageError(
+            f"the assignment lists {name!r}, which cannot be imported here. "
+            "Install it, and list it by the name that code imports, such as sklearn."
+        )
+    return Path(place)
+
+
+def files_of(module: Path) -> list[Path]:
+    """All that a package holds, but for compiled and hidden files."""
+    inside = (path for path in module.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
+    own = [path for path in inside if not any(part[0] == "." for part in path.relative_to(module).parts)]
+    return sorted(own) if module.is_dir() else [module]
 
 
 def is_installed(path: Path) -> bool:

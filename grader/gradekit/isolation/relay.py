@@ -12,8 +12,7 @@ import numpy as np
 
 from gradekit.isolation.channel import CALL, RETURN, Channel
 from gradekit.model.calls import RNG, Adapter
-from gradekit.model.wire import Decoder, Encoder, Record, to_json
-from gradekit.runtime.caller import build
+from gradekit.model.wire import Decoder, Encoder, Record, build, to_json
 
 _MAX_ITEMS = 500_000
 _MAX_REMEMBERED_BYTES = 10_000_000

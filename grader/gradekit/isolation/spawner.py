@@ -17,6 +17,7 @@ from gradekit.isolation import child
 from gradekit.isolation.sandbox import scratch
 from gradekit.isolation.sandbox.confine import Sandbox
 from gradekit.model.calls import load_adapter
+from gradekit.model.plan import Imports
 from gradekit.runtime.program.surroundings import surround
 
 # Most submissions import these, and each check would pay for them again.
@@ -27,14 +28,19 @@ def main(control_fd: int, own_paths: int) -> None:
     control = socket.socket(fileno=control_fd)
     if not (setup := json.loads(sys.stdin.read() or "{}")):
         return  # the judge could not prepare the sandbox
-    for module in (*setup["modules"], *_COMMON):
+    imports = Imports(**setup["imports"])
+    for module in (*imports.modules, *_COMMON):
         importlib.import_module(module)
-    adapter = load_adapter(setup["adapter"])
+    # Importing all of scipy.stats takes longer than a check may, and a worker can find no further package.
+    for module in setup["dependencies"]:
+        with suppress(Exception):  # a part may need an optional library
+            __import__(module, fromlist=["*"] if module in set(imports.libraries) - {"numpy"} else [])
+    adapter = load_adapter(imports.adapter)
     try:
         sandbox = Sandbox(setup["guards"], setup["readable"], setup["scratch"], setup["jail"])
     except FileNotFoundError:
         return  # the cache has just been deleted, and the judge will start another spawner
-    surround(setup["modules"])
+    surround(imports)
     del sys.path[-own_paths:]  # from here on: the standard library, and the packages already imported
     sys.path_importer_cache.clear()
     gc.freeze()

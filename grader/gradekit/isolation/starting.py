@@ -8,13 +8,16 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
-from gradekit.isolation.files import package_folder
+from gradekit.isolation.files import module_path
+from gradekit.isolation.libraries import library_paths
 from gradekit.isolation.sandbox import scratch
 from gradekit.isolation.sandbox.jail import SCRATCH, Jail
 from gradekit.isolation.sandbox.policy import GUARDS, readable_paths
 from gradekit.model.errors import Mishap
+from gradekit.model.plan import Imports
 from gradekit.model.wire import to_json
 
 _ENVIRONMENT = {
@@ -35,8 +38,9 @@ _START = (
 class Spawner:
     """Starts the clean interpreter of spawner.py, and has it fork one worker for each job."""
 
-    def __init__(self, modules: Sequence[str], adapter: str, guards: Sequence[str] = GUARDS) -> None:
-        self._modules, self._adapter, self._guards = modules, adapter, guards
+    def __init__(self, imports: Imports, guards: Sequence[str] = GUARDS) -> None:
+        self._imports, self._guards = imports, guards
+        self._paths = [*map(module_path, imports.modules), *map(Path, library_paths(imports.libraries))]
         self._jail: Jail | None = None
         self.scratch = ""
         with suppress(Mishap):  # it shows again at the first order
@@ -50,9 +54,11 @@ class Spawner:
 
     def _start(self) -> None:
         self._control, theirs = socket.socketpair()
-        paths = dict.fromkeys(
-            str(package_folder(name).parent) for name in ["gradekit", *self._modules, "platformdirs"]
-        )
+        own = [
+            module_path("gradekit"),
+            module_path("platformdirs"),
+        ]  # the guards' libraries lie by the latter
+        paths = dict.fromkeys(str(path.parent) for path in [*own, *self._paths])
         with theirs:
             self._process = subprocess.Popen(
                 [sys.executable, "-S", "-s", "-c", _START, str(theirs.fileno()), *paths],
@@ -71,12 +77,13 @@ class Spawner:
             raise Mishap(f"the sandbox could not be prepared: {error}") from error
 
     def _prepare(self) -> dict[str, Any]:
-        readable = readable_paths(self._modules)
+        readable = readable_paths(self._paths)
         if "jail" in self._guards and Jail.is_possible():
             self._jail = Jail(readable)
         jail = self._jail.root if self._jail else None
         self.scratch = tempfile.mkdtemp(prefix="gradekit-", dir=jail / SCRATCH if jail else None)
-        setup = {"modules": self._modules, "adapter": self._adapter, "guards": self._guards}
+        setup: dict[str, Any] = {"imports": vars(self._imports), "guards": self._guards}
+        setup["dependencies"] = [path.stem for path in self._paths if _is_module(path)]
         return setup | {"readable": readable, "scratch": self.scratch, "jail": str(jail or "")}
 
     def order(self, order: dict[str, Any], fds: Sequence[int] = ()) -> Any:
@@ -109,3 +116,7 @@ class Spawner:
         if self._jail:
             self._jail.release()
         self._jail, self.scratch = None, ""
+
+
+def _is_module(path: Path) -> bool:
+    return path.stem.isidentifier() and (path.suffix == ".py" or (path / "__init__.py").exists())

@@ -1,8 +1,8 @@
 """A call of the student's function, as data, and what came of it."""
 
 import importlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from gradekit.model.wire import Decoder, Encoder, Record, describe_object, to_json
@@ -18,18 +18,25 @@ class Call:
     function: str
     args: tuple[Any, ...]
     repeat: int = 1
+    kwargs: Mapping[str, Any] = field(default_factory=dict)
+    in_place: bool = False  # whether it may change its arguments
+    result_is_argument: bool = False  # for a function that returns nothing: its first one, afterwards
+
+    @property
+    def values(self) -> list[Any]:
+        return [*self.args, *self.kwargs.values()]
+
+    @property
+    def takes_rng(self) -> bool:
+        return any(isinstance(value, Record) and value.kind == RNG.kind for value in self.values)
 
 
 def write_calls(calls: Sequence[Call]) -> str:
-    return to_json(
-        Encoder(share=True).encode([[call.function, list(call.args), call.repeat] for call in calls])
-    )
+    return to_json(Encoder(share=True).encode([list(vars(call).values()) for call in calls]))
 
 
 def read_calls(text: str) -> list[Call]:
-    return [
-        Call(function, tuple(args), repeat) for function, args, repeat in Decoder(share=True).decode(text)
-    ]
+    return [Call(*fields) for fields in Decoder(share=True).decode(text)]
 
 
 @dataclass(frozen=True)
@@ -49,7 +56,7 @@ def out_of_time(seconds: float) -> str:
 @dataclass(frozen=True)
 class Answer:
     results: Sequence[Any]  # a value or a Raised for each repetition that was run
-    changed: int | None = None  # the position of an argument that the call changed
+    changed: int | None = None  # the position in Call.values of an argument that the call changed
     printed: str = ""
 
 
@@ -82,8 +89,13 @@ def _frame(frame: Any) -> Frame:
 class Adapter:
     """Carries a subject's own objects as Records. An assignment of plain data needs none of its own."""
 
+    @staticmethod
+    def record(kind: str, *fields: Any) -> Record:
+        """What stands for an object on its way: a name for its kind, and plain data."""
+        return Record(kind, fields)
+
     def flatten(self, value: Any) -> Record:
-        """The Record for an object that student code returned."""
+        """The Record for an object that a check passes, or that student code returned."""
         return describe_object(value)
 
     def build(self, record: Record, namespace: dict[str, Any]) -> Any:

@@ -10,6 +10,7 @@ import numpy as np
 from gradekit.model.calls import Call, write_calls
 from gradekit.model.course import Course
 from gradekit.model.expectations import Expectation
+from gradekit.model.frequencies import Frequencies
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,10 @@ class Check:
         """The graded function that every case calls."""
         return self.cases[0].call.function
 
+    @property
+    def is_random(self) -> bool:
+        return any(case.call.takes_rng or isinstance(case.expectation, Frequencies) for case in self.cases)
+
     @cached_property
     def calls(self) -> str:
         """All that a worker learns of the cases."""
@@ -46,7 +51,7 @@ class TaskPlan:
     id: str
     function: str
     owner: str
-    has_stand_in: bool  # not if it takes no arguments, because its one result is then the answer
+    has_stand_in: bool  # not if its one result would be the answer, or its effect on an argument is
     checks: Sequence[Check]  # public ones first; none if the task is dropped
     extra_credit: bool = False
 
@@ -61,10 +66,22 @@ class MistakeProfile:
 
 
 @dataclass(frozen=True)
+class Imports:
+    """What student code may import, besides numpy and the standard library."""
+
+    libraries: Sequence[str] = ()  # from PyPI
+    packages: Sequence[str] = ()  # the assignment's own
+    adapter: str = ""  # the module, in one of those, that holds its Adapter
+
+    @property
+    def modules(self) -> list[str]:
+        return list(dict.fromkeys(["numpy", *self.libraries, *self.packages]))
+
+
+@dataclass(frozen=True)
 class Plan:
     tasks: Sequence[TaskPlan]
-    adapter: str
-    modules: Sequence[str]  # what students may import besides the standard library
+    imports: Imports
     solution: str  # the source from which stand-ins are served; empty in the student's kit
 
     @cached_property

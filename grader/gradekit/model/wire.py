@@ -11,11 +11,14 @@ from typing import Any
 import numpy as np
 
 _DTYPES = {"f": np.float64, "i": np.int64, "u": np.int64, "b": np.bool_}
+_MAX_INTEGER_BITS = 10_000  # Python refuses to print much more
 _COLLECTIONS: dict[str, Callable[[Any], Any]] = {
     "tuple": tuple,
     "set": set,
     "frozenset": frozenset,
     "dict": dict,
+    "complex": lambda parts: complex(*parts),
+    "bytes": bytes.fromhex,
 }
 
 
@@ -95,6 +98,14 @@ class Encoder:
             return self._record(value)
         if isinstance(value, np.ndarray):
             self._take(value.size)
+            if (
+                self._share
+                and value.ndim
+                and value.dtype.kind in "biufcUS"
+                and value.dtype not in _DTYPES.values()
+            ):
+                flat = self._each(value.ravel().tolist())  # an argument keeps its dtype
+                return {"$": "typed array", "dtype": value.dtype.str, "shape": value.shape, "items": flat}
             if value.ndim == 0 or value.dtype.kind not in _DTYPES:
                 return self._encode(value.tolist())
             kind = value.dtype.kind
@@ -103,9 +114,13 @@ class Encoder:
         if isinstance(value, np.bool_):
             return bool(value)
         if isinstance(value, numbers.Integral):
-            return int(value) if abs(int(value)) < 2**63 else self._record(opaque("a huge integer"))
+            return self._integer(int(value))
         if isinstance(value, numbers.Real) or type(value).__name__ == "Decimal":
             return float(value)
+        if isinstance(value, numbers.Complex):
+            return {"$": "complex", "items": [float(value.real), float(value.imag)]}
+        if isinstance(value, (bytes, bytearray)):
+            return {"$": "bytes", "items": self._encode(value.hex())}
         if isinstance(value, Set):
             return {"$": "frozenset" if isinstance(value, frozenset) else "set", "items": self._set(value)}
         if self._trusted and is_dataclass(value):
@@ -116,6 +131,11 @@ class Encoder:
                 "items": self._each([getattr(value, f.name) for f in fields(value)]),
             }
         return self._record(self._flatten(value))
+
+    def _integer(self, value: int) -> Any:
+        if value.bit_length() > _MAX_INTEGER_BITS:
+            return self._record(opaque("a huge integer"))
+        return value if abs(value) < 2**63 else {"$": "integer", "items": self._encode(hex(value))}
 
     def _set(self, value: Set[Any]) -> list[Any]:
         return sorted(self._each(value), key=repr)  # the same text whatever the hash seed
@@ -153,6 +173,10 @@ class Decoder:
         items = data["items"]
         if tag == "array":
             return np.fromiter(items, _DTYPES[data["kind"]]).reshape(data["shape"])
+        if tag == "typed array" and self._share:
+            return np.array(items, data["dtype"]).reshape(data["shape"])
+        if tag == "integer" and (number := int(items, 16)).bit_length() <= _MAX_INTEGER_BITS:
+            return number
         if tag == "record" and type(data["kind"]) is str:
             record = Record(data["kind"], tuple(items))
             if self._share:
@@ -180,3 +204,20 @@ def freeze(value: Any) -> str:
 
 def thaw(text: str) -> Any:
     return Decoder(share=True, trusted=True).decode(text)
+
+
+def build(value: Any, build_record: Callable[[Record], Any]) -> Any:
+    """A copy of plain data, with an object in place of each Record."""
+    if isinstance(value, Record):
+        return build_record(value)
+    if isinstance(value, (list, tuple)):
+        return type(value)([build(item, build_record) for item in value])
+    if isinstance(value, dict):
+        return {key: build(item, build_record) for key, item in value.items()}
+    return value.copy() if isinstance(value, (set, np.ndarray)) else value
+
+
+def records_in(value: Any) -> list[Record]:
+    found: list[Record] = []
+    build(value, found.append)
+    return found

@@ -3,7 +3,7 @@
 import io
 import random
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from functools import cache
 from types import FrameType
@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from gradekit.model.calls import RNG, Adapter, Call
-from gradekit.model.wire import Encoder, Record, TooLarge, opaque, to_json
+from gradekit.model.wire import Encoder, Record, TooLarge, build, opaque, to_json
 from gradekit.runtime.program.loader import Loaded
 
 MAX_RETURNED_ITEMS = 100_000
@@ -21,6 +21,9 @@ PRINTED_KEPT = 600
 
 class Stop(BaseException):
     """The grader ends a call. `except Exception` in student code does not catch it."""
+
+
+_HOPELESS = (Stop, SystemExit, MemoryError, RecursionError, NotImplementedError, SyntaxError)
 
 
 class Printed(io.TextIOBase):
@@ -51,36 +54,39 @@ class Caller:
         self._loaded, self._adapter, self._rng, self._printed = loaded, adapter, rng, printed
         self._encoder = Encoder(adapter.flatten)
         self.error: BaseException | None = None  # from the latest call
+        self._kinds_raised: set[type] = set()  # in its repetitions
 
     def answers(self, calls: Sequence[Call]) -> Iterator[str]:
         """The text of an answer for each call, until one ends in a way that every later one would repeat."""
-        hopeless = (Stop, SystemExit, MemoryError, RecursionError, NotImplementedError, SyntaxError)
         for call in calls:
-            self.error, self._printed.text = None, ""
+            self.error, self._printed.text, self._kinds_raised = None, "", set()
             with redirect_stdout(self._printed), redirect_stderr(self._printed):
                 results, changed = self._repeat(call)
             yield to_json([results, changed, self._printed.text])
-            if isinstance(self.error, hopeless):
+            if isinstance(self.error, _HOPELESS):
                 return
 
     def _repeat(self, call: Call) -> tuple[list[Any], int | None]:
-        try:
-            function = self._loaded.function(call.function)
-            build_record = cache(self._build_record)  # an object that is passed twice is one object
-            args = [build(arg, build_record) for arg in call.args]
-            before = [self._snapshot(arg) for arg in args]
-        except BaseException as error:  # building an argument may run the student's constructor
-            return [self._raised(error)], None
-        results = []
-        for _ in range(call.repeat):
+        results: list[Any] = []
+        for number in range(call.repeat):
+            if number == 0 or call.in_place:
+                try:
+                    function = self._loaded.function(call.function)
+                    # An object that is passed twice is one object.
+                    args, kwargs = build([call.args, dict(call.kwargs)], cache(self._build_record))
+                    values = [*args, *kwargs.values()]
+                    before = [] if call.in_place else [self._snapshot(value) for value in values]
+                except BaseException as error:  # building an argument may run the student's constructor
+                    return [*results, self._raised(error)], None
             try:
-                results.append(self._encoded(function(*args)))
+                result = function(*args, **kwargs)
+                results.append(self._encoded(values[0] if call.result_is_argument else result))
             except BaseException as error:
                 results.append(self._raised(error))
-            if (changed := self._changed(args, before)) is not None:
+            if (changed := self._changed(values, before)) is not None:
                 return results, changed
-            if self.error is not None and not isinstance(self.error, ValueError):
-                break  # a ValueError can be the right answer, but anything else is a crash
+            if isinstance(self.error, _HOPELESS):
+                break
         return results, None
 
     def _build_record(self, record: Record) -> Any:
@@ -100,6 +106,11 @@ class Caller:
         if isinstance(error, KeyboardInterrupt) and self._loaded.interactive:
             raise error
         self.error = error
+        bases = [base.__name__ for base in type(error).__mro__]
+        kind = "" if isinstance(error, Stop) else "MemoryError" if "MemoryError" in bases else bases[0]
+        if type(error) in self._kinds_raised:  # only the first is explained, and there may be thousands
+            return self._encoder.encode(Record("raised", (kind, "", [], bases)))
+        self._kinds_raised.add(type(error))
         frames = [
             [
                 frame.f_code.co_filename,
@@ -114,12 +125,10 @@ class Caller:
             message = str(error)[:1000]
         except Exception:
             message = ""
-        bases = [base.__name__ for base in type(error).__mro__]
-        kind = "" if isinstance(error, Stop) else "MemoryError" if "MemoryError" in bases else bases[0]
         return self._encoder.encode(Record("raised", (kind, message, frames[:4] + frames[4:][-4:], bases)))
 
     def _snapshot(self, value: Any) -> Any:
-        if value is None or isinstance(value, (str, int, float)):
+        if value is None or isinstance(value, (str, int, float, complex, bytes, frozenset)):
             return value
         if isinstance(value, dict):
             return {key: self._snapshot(item) for key, item in value.items()}
@@ -132,9 +141,9 @@ class Caller:
         return self._adapter.snapshot(value)
 
     def _changed(self, args: list[Any], before: list[Any]) -> int | None:
-        for position, arg in enumerate(args):
+        for position, snapshot in enumerate(before):
             try:
-                if self._snapshot(arg) != before[position]:
+                if self._snapshot(args[position]) != snapshot:
                     return position
             except Exception:  # it is no longer even of the same form
                 return position
@@ -145,14 +154,3 @@ def _line_before(frame: FrameType) -> int:
     """The jump back to the top of a loop, where an interrupt usually lands, may have no line of its own."""
     lines = [line for start, _, line in frame.f_code.co_lines() if line and start <= frame.f_lasti]
     return lines[-1] if lines else frame.f_code.co_firstlineno
-
-
-def build(value: Any, build_record: Callable[[Record], Any]) -> Any:
-    """A copy of plain data, with an object in place of each Record."""
-    if isinstance(value, Record):
-        return build_record(value)
-    if isinstance(value, (list, tuple)):
-        return type(value)([build(item, build_record) for item in value])
-    if isinstance(value, dict):
-        return {key: build(item, build_record) for key, item in value.items()}
-    return value.copy() if isinstance(value, (set, np.ndarray)) else value

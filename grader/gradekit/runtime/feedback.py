@@ -64,14 +64,18 @@ class Feedback:
     def _failing_call(self, task: TaskPlan, check: Check, verdict: Verdict, failure: Failure) -> list[str]:
         call = check.cases[failure.position].call
         names, definitions = self._arguments(call)
-        text = f"{call.function}({', '.join(names)})"
-        if task.owner:
-            text = f"{names[0]}.{call.function}({', '.join(names[1:])})"
+        keywords = zip(call.kwargs, names[len(call.args) :], strict=True)
+        passed = [*names[: len(call.args)], *(f"{keyword}={name}" for keyword, name in keywords)]
+        text = f"{call.function}({', '.join(passed)})"
+        if task.owner and call.args:
+            text = f"{names[0]}.{call.function}({', '.join(passed[1:])})"
         if failure.raised:
             outcome = self._raised(failure.raised)
         elif failure.changed is not None:
             name = names[failure.changed] if 0 <= failure.changed < len(names) else ""
             outcome = f"changed its argument {name}, which belongs to the caller. Work on a copy."
+        elif call.result_is_argument:
+            outcome = f"What counts is its first argument after the call:\n{failure.reason}"
         else:
             outcome = failure.reason
         if call.repeat > 1:
@@ -88,7 +92,7 @@ class Feedback:
 
     def _arguments(self, call: Call) -> tuple[list[str], list[str]]:
         """Each argument's text, and the definitions of the names in them."""
-        shown = [self._argument(arg) for arg in call.args]
+        shown = [self._argument(arg) for arg in call.values]
         short = [name for name, _ in shown]
         names = [
             f"{name}{short[: position + 1].count(name)}" if text and short.count(name) > 1 else name

@@ -24,10 +24,6 @@ Uploads = Mapping[str, Sequence[UploadedFile]]
 _SECONDS_TO_TIDY_UP = 2
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
 @dataclass
 class _Member:
     process: BaseProcess

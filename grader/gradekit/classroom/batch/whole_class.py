@@ -14,7 +14,7 @@ from gradekit.authoring.fingerprint import assignment_fingerprint
 from gradekit.authoring.judges import judge_for, unpriced_plan
 from gradekit.classroom.adjustments import Adjustment, Adjustments, lateness_notices, read_adjustments
 from gradekit.classroom.batch.output import STATE, Output, open_output
-from gradekit.classroom.batch.pool import Uploads, grade_all, usable_cores
+from gradekit.classroom.batch.pool import Uploads, grade_all
 from gradekit.classroom.batch.precautions import check_adjustment, check_apart, check_same_class
 from gradekit.classroom.batch.store import Store, key_of
 from gradekit.classroom.downloads.exports import read_class
@@ -25,6 +25,7 @@ from gradekit.classroom.reports.rows import Row, Scheme, row_of, scheme_of
 from gradekit.classroom.roster import Submission
 from gradekit.grading.judge import Judge
 from gradekit.grading.results import results_json
+from gradekit.isolation.cores import usable_cores
 from gradekit.model.errors import UsageError
 from gradekit.model.grade import Grade
 from gradekit.model.late import Penalty

@@ -6,11 +6,10 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 from gradekit.isolation.cache import cached
-from gradekit.isolation.files import package_folder
 
 # Every guard that the platform offers is used. Only tests leave any out, to show what each does alone.
 GUARDS = ("jail", "user", "landlock", "seccomp", "audit")
@@ -20,8 +19,8 @@ _NOT_FOR_STUDENTS = re.compile(
 )
 
 
-def readable_paths(modules: Sequence[str]) -> list[str]:
-    """The standard library, the permitted libraries, and the shared objects that they load.
+def readable_paths(permitted: Iterable[str | Path]) -> list[str]:
+    """The standard library, the shared objects that it loads, and these files and folders.
 
     No folder here contains site-packages, so it does not matter where the hidden checks are installed.
     """
@@ -30,7 +29,7 @@ def readable_paths(modules: Sequence[str]) -> list[str]:
     extensions = Path(
         next((entry for entry in sys.path if entry.endswith("lib-dynload")), stdlib / "lib-dynload")
     )
-    paths += [extensions, *map(package_folder, modules)]
+    paths += [extensions, *map(Path, permitted)]
     libraries = cached(f"libraries-{_version_of(extensions)}", lambda: _shared_libraries(extensions))
     paths += map(Path, libraries)
     return sorted({str(path) for path in paths if os.path.exists(path)})

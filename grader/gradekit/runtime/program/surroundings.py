@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
+from gradekit.model.plan import Imports
+
 STUDENTS = "__submitted__"  # in the namespace of each of the student's modules
 
 _NOT_GRADED_WITH = ("idlelib", "tkinter", "turtle", "turtledemo", "lib2to3", "ensurepip")
@@ -45,9 +47,9 @@ class _Display(_Imitation):
         _display(*args)
 
 
-def surround(libraries: Collection[str]) -> None:
+def surround(imports: Imports) -> None:
     """From now on student code cannot import what the grader lacks, and has what a notebook offers."""
-    usual_import, usual_input = builtins.__import__, builtins.input
+    usual_import, usual_input, libraries = builtins.__import__, builtins.input, imports.modules
 
     def checked_import(
         name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
@@ -59,8 +61,10 @@ def surround(libraries: Collection[str]) -> None:
             if not grader_has(package, libraries) and not _is_students(package):
                 raise _lacking(package, libraries)
         elif not level and package not in sys.modules:
-            by_library = str(importer.get("__name__")).partition(".")[0] in libraries  # as to draw a picture
-            if by_library and not grader_has(package, libraries):
+            is_ours = (
+                str(importer.get("__name__")).partition(".")[0] in imports.packages
+            )  # as to draw a picture
+            if is_ours and not grader_has(package, libraries):
                 raise _lacking(package, libraries)
         return usual_import(name, globals, locals, fromlist, level)
 
@@ -78,10 +82,10 @@ def being_graded() -> bool:
 
 
 @contextmanager
-def surrounded(libraries: Collection[str]) -> Iterator[None]:
+def surrounded(imports: Imports) -> Iterator[None]:
     """`surround` for a while. Afterwards the student's modules are forgotten."""
     names, modules, finders, path = dict(vars(builtins)), dict(sys.modules), sys.meta_path[:], sys.path[:]
-    surround(libraries)
+    surround(imports)
     try:
         yield
     finally:

@@ -58,7 +58,7 @@ def import_notes(plan: Plan, namespace: dict[str, Any]) -> list[str]:
         if Path(f"{module}.py").exists()
         else f"{user} uses {module}, which the grader does not have. There it will fail."
         for module, user in users.items()
-        if not grader_has(module, plan.modules) and module != namespace.get("__name__")
+        if not grader_has(module, plan.imports.modules) and module != namespace.get("__name__")
     ]
 
 

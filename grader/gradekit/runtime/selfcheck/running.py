@@ -38,7 +38,7 @@ class Runner:
 
     def __init__(self, plan: Plan, memory_mb: float, output_mb: float, code: Survey | dict[str, Any]) -> None:
         self._plan, self._memory_mb, self._output_mb, self._code = plan, memory_mb, output_mb, code
-        self._adapter = load_adapter(plan.adapter)
+        self._adapter = load_adapter(plan.imports.adapter)
         self._readings = Readings(code.outline if isinstance(code, Survey) else Survey().outline)
         self.imported: set[str] = set()  # the files of the student's own modules that were used
 
@@ -48,7 +48,7 @@ class Runner:
             with _leaving_no_trace(), watchdog.watching():
                 if not isinstance(self._code, Survey):
                     return self._perform(check, Loaded(self._code, self._plan.owners), watchdog)
-                with surrounded(self._plan.modules):
+                with surrounded(self._plan.imports):
                     run = self._perform(
                         check, loaded := self._load(self._code, check, kind, watchdog), watchdog
                     )

@@ -52,19 +52,24 @@ class SelfCheck:
         self, kit: Kit, runner: Runner, source: Source, surveyed: Survey, notes: Sequence[str]
     ) -> None:
         self._kit, self._runner, self._notes = kit, runner, notes
-        self._feedback = Feedback(load_adapter(kit.plan.adapter), source, surveyed)
+        self._feedback = Feedback(load_adapter(kit.plan.imports.adapter), source, surveyed)
         self._runs: dict[str, list[tuple[Check, Run]]] = {}
         self._results: dict[str, list[Result]] = {}
 
     @classmethod
     def of_file(cls, kit: Kit, path: Path) -> "SelfCheck":
         source = read_source(path.name, path.read_bytes())
-        source = with_helpers(source, files_beside(path, kit.plan.modules), kit.plan.modules)
+        source = with_helpers(source, files_beside(path, kit.plan.imports.modules), kit.plan.imports.modules)
         for cell in source.all_code:  # so that the debugger can list it
             linecache.cache[cell.place] = (len(cell.text), None, cell.text.splitlines(True), cell.place)
         surveyed = survey(source, kit.plan.owners)
         notes = [*filter(None, [source.problem]), *notes_on(surveyed.problems)]
-        there = [*kit.plan.modules, path.stem, "google"]  # the last is for the notebook's own set-up on Colab
+        there = [
+            *kit.plan.imports.modules,
+            path.stem,
+            "google",
+            "gradekit",
+        ]  # the notebook's set-up needs the last two
         there += [name.partition(".")[0] for name in source.helpers]
         notes += [
             f"{place} imports {package}, which the grader does not have. Code that needs it fails there."

@@ -1,0 +1,1 @@
+"""What students read, made from handout.md: the notebook and the printable page."""

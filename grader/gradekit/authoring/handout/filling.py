@@ -1,0 +1,87 @@
+"""Filling in handout.md, which is Markdown and Jinja, from course.toml."""
+
+import base64
+import mimetypes
+import re
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+import jinja2
+import numpy as np
+
+from gradekit.authoring.assignment import Assignment
+from gradekit.isolation.environment import PYTHON
+from gradekit.model.course import Course
+from gradekit.model.errors import UsageError
+from gradekit.runtime.program.loader import LOAD_SECONDS
+
+TEMPLATES = Path(__file__).with_name("templates")
+
+_MATHS = re.compile(r"\$\$[^$]+\$\$|\$(?!\s)[^$\n]+(?<!\s)\$(?!\d)")
+_PICTURE = re.compile(r"(!\[[^\]]*\]\()(?![a-z]+:)([^)\s]+)")
+
+
+def handout_path(assignment: Assignment) -> Path:
+    return assignment.handout or TEMPLATES / "default.md"
+
+
+def worth(course: Course, tasks: Collection[str]) -> str:
+    regular = sum(course.points.get(task, 0) for task in tasks)
+    extra = sum(course.extra_credit.get(task, 0) for task in tasks)
+    amounts = [_points(regular)] if regular else []
+    if extra:
+        amounts.append(f"{_points(extra)} of extra credit")
+    return " and ".join(amounts) or "not graded this term"
+
+
+def _points(amount: float) -> str:
+    return f"{amount:g} point{'' if amount == 1 else 's'}"
+
+
+def markdown(assignment: Assignment) -> str:
+    """The handout, with this course's points and limits filled in and its pictures inside it."""
+    course, path, ids = assignment.course(), handout_path(assignment), [task.id for task in assignment.tasks]
+
+    def known(tasks: Sequence[str]) -> Sequence[str]:
+        if unknown := [task for task in tasks if task not in ids]:
+            raise UsageError(f"{path}: the assignment has no task {unknown[0]}")
+        return tasks
+
+    def worth_of(*tasks: str, part: int | None = None) -> str:
+        return worth(
+            course, known(tasks) or [task.id for task in assignment.tasks if part in (None, task.part)]
+        )
+
+    rows = [f"| `{task}` | {worth(course, [task])} |" for task in ids]
+    # The course itself is kept from the template, as it holds the seed.
+    values = {
+        "title": course.title,
+        "total": worth_of(),
+        "points_table": "\n".join(["| task | worth |", "| --- | --- |", *rows, f"| in all | {worth_of()} |"]),
+        "tasks": ids,
+        "worth": worth_of,
+        "checks": lambda *tasks: "\n\n".join(f"```python check\n{task}\n```" for task in known(tasks)),
+        "libraries": assignment.imports.modules,
+        "limits": course.limits,
+        "odds": f"{1 / course.false_failure_budget:,.12g}",
+        "python": PYTHON,
+        "numpy": np.__version__,
+        "load_seconds": LOAD_SECONDS,
+    }
+    text = _MATHS.sub(_as_written, path.read_text("utf-8-sig", errors="replace"))
+    try:
+        filled = jinja2.Environment(undefined=jinja2.StrictUndefined).from_string(text).render(values)
+    except jinja2.TemplateSyntaxError as error:
+        raise UsageError(f"{path}, line {error.lineno}: {error.message}") from None
+    except jinja2.UndefinedError as error:
+        raise UsageError(f"{path}: {error.message}") from None
+    return _PICTURE.sub(lambda found: found[1] + _data_address(path.parent / found[2]), filled)
+
+
+def _as_written(maths: re.Match[str]) -> str:
+    """LaTeX may hold {{ or {#, which Jinja would take for its own."""
+    return re.sub(r"\{(?=[{#%])", "{{ '{' }}", maths[0])
+
+
+def _data_address(picture: Path) -> str:
+    return f"data:{mimetypes.guess_type(picture)[0]};base64,{base64.b64encode(picture.read_bytes()).decode()}"

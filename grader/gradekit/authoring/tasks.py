@@ -1,0 +1,93 @@
+"""What staff write: tasks, and their checks."""
+
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from gradekit.authoring.recipes import Recipe
+from gradekit.model.calls import Call
+from gradekit.model.errors import UsageError
+from gradekit.model.expectations import Expectation
+
+# A statistical expectation is made once its share of the false-failure budget is known.
+Budgeted = Callable[[float], Expectation]
+# What a check yields. A bare call, or a class in place of an expectation, takes the solution's answer.
+Draft = Call | tuple[Call, Expectation | type[Expectation] | Recipe | Budgeted]
+Cases = Iterable[Draft]
+CheckFunction = TypeVar("CheckFunction", bound=Callable[[Any], Cases])
+
+
+@dataclass(frozen=True)
+class CheckDefinition:
+    cases: Callable[[Any], Cases]
+    title: str
+    hidden: bool
+    weight: float
+    seconds: float
+    gate: bool
+    name: str  # from which its inputs are drawn, so that they outlast a change of title
+    file: Path  # where it was added
+
+
+@dataclass
+class Task:
+    """One graded piece of the assignment. Calling it describes a call of the student's function.
+
+    `function` is the function's name, if that is not the id, and `owner` is the class that holds it.
+    With `in_place` it may change its arguments.
+    """
+
+    id: str
+    part: int = 1
+    function: str = ""
+    owner: str = ""
+    in_place: bool = False
+    checks: list[CheckDefinition] = field(default_factory=list, repr=False)
+
+    def __post_init__(self) -> None:
+        self.function = self.function or self.id
+
+    def __call__(self, /, *args: Any, repeat: int = 1, **kwargs: Any) -> Call:
+        if repeat < 1:
+            raise UsageError(f"a call of {self.function} has repeat={repeat}, which has to be 1 or more")
+        return Call(self.function, args, int(repeat), kwargs, self.in_place)
+
+    def public(
+        self, weight: float = 1, seconds: float = 1, gate: bool = False, title: str = ""
+    ) -> Callable[[CheckFunction], CheckFunction]:
+        """Add a check that students can run and see. Its title is its docstring, unless one is given.
+
+        The task's points are shared by `weight`. `seconds` is the CPU limit for all of the check's cases.
+        If a `gate` fails, the task's later checks fail without being run.
+        """
+        return self._adding(False, weight, seconds, gate, title)
+
+    def hidden(
+        self, weight: float = 1, seconds: float = 1, title: str = ""
+    ) -> Callable[[CheckFunction], CheckFunction]:
+        """Add a check whose inputs come from the course's seed, and whose result waits for publication."""
+        return self._adding(True, weight, seconds, False, title)
+
+    def _adding(
+        self, hidden: bool, weight: float, seconds: float, gate: bool, title: str
+    ) -> Callable[[CheckFunction], CheckFunction]:
+        if callable(weight):
+            raise UsageError(
+                f"a check of {self.id} lacks its brackets: write @{self.id}.public() or .hidden()"
+            )
+        if not (weight > 0 and seconds > 0):
+            raise UsageError(f"a check of {self.id} needs a weight and seconds above 0")
+
+        def add(cases: CheckFunction) -> CheckFunction:
+            heading = title or (cases.__doc__ or "").strip().partition("\n")[0]
+            name = getattr(cases, "__name__", "")
+            namesakes = sum(c.hidden == hidden and c.name.rpartition(" ")[0] == name for c in self.checks)
+            file = Path(sys._getframe(1).f_code.co_filename)
+            self.checks.append(
+                CheckDefinition(cases, heading, hidden, weight, seconds, gate, f"{name} {namesakes}", file)
+            )
+            return cases
+
+        return add

@@ -1,0 +1,202 @@
+"""The expectations for plain data: numbers, text, and containers and arrays of them."""
+
+import cmath
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from gradekit.model.calls import Raised
+from gradekit.model.expectations import RELATIVE_TOLERANCE, ROUNDING, Expectation, Mismatch, differs
+from gradekit.model.show import show
+
+_SEQUENCES = (list, tuple, np.ndarray)
+_NUMBERS = (int, float, complex)
+
+Difference = tuple[str, Any, Any]  # where, such as "[2][0]", and what was returned and expected there
+
+
+@dataclass(frozen=True)
+class _Compared(Expectation):
+    """A value that is compared part by part. Left out, it is the solution's answer."""
+
+    value: Any = ...
+
+    def agree(self, returned: Any, expected: Any) -> bool:
+        """Of two numbers."""
+        raise NotImplementedError
+
+    def may_replace(self, returned: Any, expected: Any) -> bool:
+        """Of two sequences, whether the type of the one will do for that of the other."""
+        return type(returned) is type(expected) or np.ndarray in (type(returned), type(expected))
+
+    def compare(self, value: Any) -> None:
+        if (difference := self._difference(value, self.value, "")) is None:
+            return
+        where, returned, expected = difference
+        if not where:
+            raise differs(_described(expected, returned), returned)
+        mismatch = differs(show(_listed(self.value)), _listed(value))
+        if len(mismatch.reason) > 60 or show(_listed(self.value)) == show(_listed(value)):
+            part = differs(_described(expected, returned), returned).reason.replace("\n", " and ")
+            mismatch.reason += f"\nThey first differ at {where}: {part}"
+        raise mismatch
+
+    def _difference(self, returned: Any, expected: Any, where: str) -> Difference | None:
+        parts: Iterable[tuple[Any, Any, Any]] = ()  # each with its index or key
+        if isinstance(expected, _SEQUENCES):
+            fits = isinstance(returned, _SEQUENCES) and _length(returned) == len(expected)
+            fits = fits and self.may_replace(returned, expected)
+            parts = zip(count(), _items(returned), _items(expected)) if fits else ()
+        elif isinstance(expected, dict):
+            fits = isinstance(returned, dict) and returned.keys() == expected.keys()
+            parts = ((key, returned[key], expected[key]) for key in expected)
+        elif not where and (type(returned) is bool) != (type(expected) is bool):
+            fits = False
+        elif isinstance(expected, _NUMBERS):
+            fits = isinstance(returned, _NUMBERS) and (
+                returned == expected
+                or (_is_nan(returned) and _is_nan(expected))
+                or self.agree(returned, expected)
+            )
+        else:
+            fits = not isinstance(returned, np.ndarray) and returned == expected
+        if not fits:
+            return where, returned, expected
+        differences = (self._difference(ours, theirs, f"{where}[{show(key)}]") for key, ours, theirs in parts)
+        return next(filter(None, differences), None)
+
+
+@dataclass(frozen=True)
+class Equal(_Compared):
+    """The same plain value, of the same type."""
+
+    def agree(self, returned: Any, expected: Any) -> bool:
+        return False
+
+    def compare(self, value: Any) -> None:
+        if type(value) is not type(self.value):
+            raise differs(f"{show(self.value)}, of type {type(self.value).__name__}", value)
+        super().compare(value)
+
+
+@dataclass(frozen=True)
+class Close(_Compared):
+    """Each number within `atol + rtol * abs(expected)`. Lists, tuples and arrays stand for each other.
+
+    With neither tolerance, it is a relative 1e-6. Unless `atol` is given, an entry may also be off by 1e-12
+    of the largest.
+    """
+
+    atol: float | None = None
+    rtol: float | None = None
+
+    @cached_property
+    def largest(self) -> float:
+        return max((abs(n) for n in _numbers_in(self.value) if abs(n) < 1e308), default=0)
+
+    def agree(self, returned: Any, expected: Any) -> bool:
+        atol = ROUNDING * self.largest + 1e-200 if self.atol is None else self.atol
+        rtol = self.rtol
+        if rtol is None:
+            rtol = RELATIVE_TOLERANCE if self.atol is None else 0
+        return _within(returned, expected, atol, rtol)
+
+    def may_replace(self, returned: Any, expected: Any) -> bool:
+        return True
+
+
+@dataclass(frozen=True)
+class SameAnswer(Close):
+    """What a bare call expects: Python's ==, but for the rounding of floats."""
+
+    def agree(self, returned: Any, expected: Any) -> bool:
+        if isinstance(expected, int):
+            return not isinstance(returned, int) and _within(returned, expected, 1e-9, 0)
+        return _within(returned, expected, ROUNDING * max(self.largest, 1), RELATIVE_TOLERANCE)
+
+    may_replace = _Compared.may_replace
+
+
+@dataclass(frozen=True)
+class SameSet(Expectation):
+    """These members, in a set, list, tuple or array."""
+
+    members: Collection[Any]
+
+    def compare(self, value: Any) -> None:
+        expected = set(self.members)
+        try:
+            returned = set(_items(value)) if isinstance(value, (set, frozenset, *_SEQUENCES)) else None
+        except TypeError:  # it holds what no set can
+            returned = None
+        if returned is None:
+            raise differs(f"the set {show(expected)}", value)
+        if returned != expected:
+            raise differs(show(expected), returned)
+
+
+@dataclass(frozen=True)
+class Raises(Expectation):
+    """An exception of the class with this name, or of a subclass."""
+
+    kind: Any
+    because: str = ""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "kind", getattr(self.kind, "__name__", self.kind))  # also the class itself
+
+    def tolerates(self, raised: Raised) -> bool:
+        return self.kind in raised.bases
+
+    def compare(self, value: Any) -> None:
+        if not isinstance(value, Raised):
+            because = f", because {self.because}" if self.because else ""
+            raise Mismatch(f"expected a {self.kind}{because}\nreturned {self.shown(value)}")
+
+    def shown(self, value: Any) -> str:
+        return show(value)
+
+
+def _within(returned: complex, expected: complex, atol: float, rtol: float) -> bool:
+    try:
+        return cmath.isfinite(expected) and abs(returned - expected) <= atol + rtol * abs(expected)
+    except OverflowError:  # an integer that no float can hold
+        return False
+
+
+def _is_nan(number: complex) -> bool:
+    return number != number
+
+
+def _length(sequence: Any) -> int | None:
+    return None if isinstance(sequence, np.ndarray) and sequence.ndim == 0 else len(sequence)
+
+
+def _items(collection: Any) -> Any:
+    """The rows of an array stay arrays, and its entries become plain numbers."""
+    return collection.tolist() if isinstance(collection, np.ndarray) and collection.ndim < 2 else collection
+
+
+def _listed(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.ndarray) else value
+
+
+def _numbers_in(value: Any) -> Iterator[complex]:
+    if isinstance(value, _NUMBERS):
+        yield value
+    elif isinstance(value, (dict, *_SEQUENCES)):
+        for part in value.values() if isinstance(value, dict) else _items(value):
+            yield from _numbers_in(part)
+
+
+def _described(expected: Any, returned: Any) -> str:
+    """With its shape or its type, where that is what the result got wrong."""
+    if isinstance(expected, np.ndarray):
+        return f"an array of shape {expected.shape}: {show(expected.tolist())}"
+    if type(returned) is type(expected) or {type(returned), type(expected)} == {int, float}:
+        return show(expected)
+    return f"{show(expected)}, of type {type(expected).__name__}"

@@ -1,0 +1,86 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import nbformat
+import pytest
+
+from gradekit.authoring.handout.html_page import page
+from gradekit.authoring.handout.ipynb import notebook
+from gradekit.bundles.contents import student_files
+from gradekit.grading.upload import files_at
+from gradekit.model.errors import UsageError
+from sample_exports import write_folder
+
+
+@pytest.fixture
+def with_text(dice, tmp_path):
+    def assignment(text):
+        (tmp_path / "handout.md").write_text(text)
+        return replace(dice, handout=tmp_path / "handout.md")
+
+    return assignment
+
+
+def cells(assignment):
+    return [cell.source for cell in nbformat.reads(notebook(assignment), 4).cells]
+
+
+def test_without_a_handout_students_still_get_the_points_the_stubs_and_the_checks(dice):
+    plain = replace(dice, handout=None)
+    assert "<td>10 points</td>" in page(plain) and "def ways(" in page(plain)
+    found = cells(plain)
+    at = found.index("## `ways` (4 points)")
+    assert found[at + 1].startswith("def ways(") and found[at + 2] == 'check("ways")'
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        (r"$\frac{{a}}{b} < c_1 * d_2 * e$", "<mfrac>"),
+        ("$$\n\\begin{aligned} a &= 1 \\\\ b &= 2 \\end{aligned}\n$$", "<mtable"),
+        (r"$\begin{pmatrix} 1 & 2 \end{pmatrix}$", "<mtable"),
+        ("It costs $5, or $6 for {{ total }}.", "It costs $5, or $6 for 10 points."),
+        ("`$x$` and \\$y\\$", "<code>$x$</code> and $y$"),
+        ("```python example\nprint('a < b')\nx = 1\n```", "<samp>a &lt; b</samp>"),
+    ],
+)
+def test_the_page_shows(with_text, text, shown):
+    html = page(with_text(text))
+    assert shown in html and "<script" not in html and "<mi>&</mi>" not in html
+
+
+def test_a_picture_is_inside_the_page_and_the_notebook(with_text, tmp_path):
+    (tmp_path / "die.svg").write_text("<svg/>")
+    assignment = with_text("![A die](die.svg)")
+    assert 'src="data:image/svg+xml;base64,PHN2Zy8+"' in page(assignment) and "PHN2Zy8+" in notebook(
+        assignment
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("# Title\n\n{% if %}", "line 3"),
+        ("{{ seed }}", "'seed' is undefined"),
+        ('{{ worth("wyas") }}', "no task wyas"),
+        ("```python figur\n1\n```", "not 'figur'"),
+        ("```python starter\nwyas\n```", "not a definition of the starter"),
+        ("```python example\n1 / 0\n```", "ZeroDivisionError"),
+        (r"$\farc{1}{2}$", "farc, which is not known"),
+    ],
+)
+def test_a_broken_handout_is_explained(with_text, text, message):
+    with pytest.raises(UsageError, match=message):
+        page(with_text(text))
+
+
+def test_the_notebook_of_any_kit_checks_the_students_work(dice, dice_grader, tmp_path):
+    write_folder(tmp_path, student_files(dice, dice_grader))
+    solved = nbformat.reads(notebook(dice, solved=True), 4)
+    nbformat.write(solved, (kit := tmp_path / "dice-student") / "submission.ipynb")
+    code = "\n".join(cell.source for cell in solved.cells if cell.cell_type == "code")
+    printed = subprocess.check_output([sys.executable, "-c", code], cwd=kit, text=True)
+    assert printed.count("passed:") == 10 and "FAILED" not in printed and "does not have" not in printed
+    grade = dice_grader.grade(files_at(kit / "submission.ipynb"))
+    assert (grade.score, grade.notes) == (10, ())
