@@ -1,6 +1,7 @@
 """What an assignment that is not about Bayesian networks needs of the engine."""
 
 import re
+import runpy
 import sys
 import textwrap
 import zipfile
@@ -9,6 +10,7 @@ from dataclasses import replace
 import pytest
 
 from gradekit.authoring.building import build_plan
+from gradekit.authoring.fingerprint import plan_fingerprint
 from gradekit.authoring.judges import judge_for
 from gradekit.bundles.contents import student_files
 from gradekit.model.errors import UsageError
@@ -87,6 +89,24 @@ def test_a_slip_in_a_check_is_named(tmp_path, body, case, cause):
     assignment = written(tmp_path, f"def f(x):\n    {body}\n", checks)
     with pytest.raises(UsageError, match=f"'First' of f: .*{cause}"):
         build_plan(assignment, assignment.course())
+
+
+@pytest.mark.parametrize("expected", ["Equal(wanted)", "Near()", "outcomes({wanted: 1})"])
+def test_a_change_to_a_file_that_a_check_reads_is_noticed(tmp_path, expected):
+    checks = f"""
+        wanted = int(Path(__file__).with_name("wanted.txt").read_text())
+        class Near(Expectation):
+            def compare(self, value):
+                assert value == wanted
+        f = Task("f")
+        f.public(title="a")(lambda rng: [(f(1), {expected})])
+    """
+    (tmp_path / "wanted.txt").write_text("1")
+    before = plan_fingerprint(written(tmp_path, "def f(x):\n    return x\n", checks))
+    for wanted in "12":
+        (tmp_path / "wanted.txt").write_text(wanted)
+        after = plan_fingerprint(runpy.run_path(str(tmp_path / "assignment.py"))["ASSIGNMENT"])
+        assert (after == before) == (wanted == "1")
 
 
 OWN = """

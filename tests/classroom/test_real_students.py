@@ -7,7 +7,11 @@ They are not in the project.
 
 import gzip
 import json
+import re
+import subprocess
+import sys
 from ast import literal_eval
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -22,7 +26,14 @@ pytestmark = [
 ]
 
 OF_ANOTHER_TYPE = {"correct_1_101", "correct_2_077"}  # False for 0, and 0 for False
-PASS_IN_PLAIN_PYTHON = {f"wrong_4_{number}" for number in ("059", "176", "232", "350")}
+PLAIN_PYTHON = """
+import json, resource, sys
+from ast import literal_eval
+resource.setrlimit(resource.RLIMIT_AS, (2**29, 2**29))
+code, tests = json.load(sys.stdin)
+exec(code, names := {})
+sys.exit(any(names[t["function"]](*literal_eval(t["args"])) != literal_eval(t["expected"]) for t in tests))
+"""
 
 
 class EqualInPython(Expectation):
@@ -57,12 +68,28 @@ def passing(folder, exercise, submissions, expecting):
     return {name for name, total in found.items() if total == len(tasks)}
 
 
-@pytest.mark.parametrize(("name", "attempts"), [("search", 1343), ("birthdays", 726), ("sort_age", 776)])
-def test_the_verdicts_are_the_labels(tmp_path, name, attempts):
+def passes_by_a_built_in_sort(code, tests):
+    """Such attempts are labelled wrong although no test can tell, so Python itself gives their verdict."""
+    if not re.search(r"\.sort\b|\bsorted\b", code):
+        return False
+    with suppress(subprocess.TimeoutExpired):
+        python, job = [sys.executable, "-I", "-c", PLAIN_PYTHON], json.dumps([code, tests])
+        return not subprocess.run(python, input=job, text=True, capture_output=True, timeout=5).returncode
+    return False
+
+
+@pytest.mark.parametrize(
+    ("name", "attempts", "built_in"), [("search", 1343, 0), ("birthdays", 726, 0), ("sort_age", 776, 59)]
+)
+def test_the_verdicts_are_the_labels(tmp_path, name, attempts, built_in):
     exercise = json.loads(gzip.decompress((REAL / f"{name}.json.gz").read_bytes()))
     submissions = exercise["submissions"]
-    right = {each for each in submissions if each.startswith("correct") or each in PASS_IN_PLAIN_PYTHON}
-    assert len(submissions) == attempts
+    right = {each for each in submissions if each.startswith("correct")}
+    sorting = {
+        e for e in submissions.keys() - right if passes_by_a_built_in_sort(submissions[e], exercise["tests"])
+    }
+    assert (len(submissions), len(sorting)) == (attempts, built_in)
+    right |= sorting
     assert passing(tmp_path / "all", exercise, submissions, Equal) == right - OF_ANOTHER_TYPE
     if odd := {each: submissions[each] for each in right & OF_ANOTHER_TYPE}:
         assert passing(tmp_path / "odd", exercise, odd, EqualInPython) == set(odd)

@@ -7,6 +7,7 @@ import ast
 import symtable
 import sys
 from collections.abc import Iterator
+from dataclasses import is_dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -25,9 +26,14 @@ Namespace = dict[str, Any]  # of one of the author's modules
 
 
 def carried(expectation: Expectation, assignment: Assignment, is_public: bool) -> Expectation:
-    """The expectation itself, if the zips have its class anyway."""
-    packer = _Packer(assignment, is_public)
-    return packer.pack(expectation) if packer.home_of(type(expectation).__module__) else expectation
+    """The expectation itself, if the zips have its class anyway and a plan can store it."""
+    if is_dataclass(expectation) and not _Packer(assignment, is_public).home_of(type(expectation).__module__):
+        return expectation
+    return packed(expectation, assignment, is_public)
+
+
+def packed(value: Any, assignment: Assignment, is_public: bool) -> Authored:
+    return _Packer(assignment, is_public).pack(value)
 
 
 class _Packer:
@@ -52,8 +58,8 @@ class _Packer:
         home = next((home for home in homes if home.get("__name__") == module and home.get("__file__")), None)
         return None if home is None or is_installed(Path(home["__file__"])) else home
 
-    def pack(self, expectation: Expectation) -> Authored:
-        state = Decoder(share=True).decode(to_json(Encoder(self._flatten, share=True).encode(expectation)))
+    def pack(self, value: Any) -> Authored:
+        state = Decoder(share=True).decode(to_json(Encoder(self._flatten, share=True).encode(value)))
         # Each file's statements keep their order, and a file comes after those that it imports from.
         last_needed = {file: position for position, (file, _, _) in enumerate(self._definitions)}
         ordered = sorted(self._definitions, key=lambda each: (last_needed[each[0]], each[1]))

@@ -8,10 +8,12 @@ import re
 import sys
 import time
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from gradekit.authoring.assignment import LOADED_AT, Assignment
 from gradekit.authoring.catalogue import mistake_files
+from gradekit.authoring.drafting import cases_as_text
 from gradekit.isolation.files import files_of, is_installed, module_path
 
 _IMPORT = re.compile(
@@ -39,37 +41,19 @@ def plan_fingerprint(assignment: Assignment) -> str:
         (file.name, hashlib.sha256(file.read_bytes()).digest()) for file in files if file.is_file()
     )
     checks = [
-        (
-            task.id,
-            task.part,
-            task.function,
-            task.owner,
-            task.in_place,
-            c.title,
-            c.hidden,
-            c.weight,
-            c.seconds,
-            c.gate,
-        )
+        (replace(task, checks=[]), check.title, check.hidden, check.weight, check.seconds, check.gate)
         for task in assignment.tasks
-        for c in task.checks
+        for check in task.checks
     ]
     # After an edit, this process still runs the old checks. No later one may take its plan for the new.
     if any(file.is_file() and LOADED_AT < file.stat().st_mtime <= time.time() for file in files):
         contents.append((str(LOADED_AT), b""))
     course = assignment.course()
     versions = sorted(map(_version, {*libraries, module_path("numpy") / "__init__.py"}))
-    return _digest(
-        [
-            assignment.imports,
-            course.seed,
-            course.false_failure_budget,
-            sys.version_info[:2],
-            versions,
-            checks,
-            contents,
-        ]
-    )
+    # Unless the author has listed what the checks read, only running them shows that it is unchanged.
+    cases = [] if assignment.data else list(cases_as_text(assignment, course))
+    settings = [assignment.imports, course.seed, course.false_failure_budget]
+    return _digest([settings, sys.version_info[:2], versions, checks, contents, cases])
 
 
 def assignment_fingerprint(assignment: Assignment) -> str:

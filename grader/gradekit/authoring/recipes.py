@@ -40,6 +40,7 @@ class Ingredients:
 class Recipe:
     make: Callable[[Ingredients], Expectation]
     is_statistical: bool = False  # if so, it takes a share of the budget
+    stated: Any = None  # what the author gave for it
 
 
 def from_solution(expecting: Callable[[Any], Expectation], tries: int = 3) -> Recipe:
@@ -91,7 +92,7 @@ def outcomes(law: Mapping[Any, float], trials: int | None = None) -> Recipe:
         bounds = binomial_bounds(given.risk, given.call.repeat, [float(p) for p in law.values()])
         return Outcomes(bounds, list(law))
 
-    return Recipe(make, is_statistical=True)
+    return Recipe(make, is_statistical=True, stated=[dict(law), trials])
 
 
 def like_solution() -> Recipe:
