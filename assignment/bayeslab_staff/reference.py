@@ -37,4 +37,4 @@ def _expectation(function: str, answer: Any) -> Expectation:
             return SameSet(answer)
         case dict():
             return SameShares(answer)
-    return Close(answer) if isinstance(answer, (float, np.ndarray)) else Equal(answer)
+    return Close(answer, rtol=1e-6) if isinstance(answer, (float, np.ndarray)) else Equal(answer)

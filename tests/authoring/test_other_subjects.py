@@ -22,6 +22,10 @@ SOLUTION = """
         items.sort(reverse=reverse)
     def take(items):
         return items.pop()
+    def pop(queue):
+        return queue.pop(0)
+    def slope(f, x):
+        return (f(x + 1e-6) - f(x - 1e-6)) / 2e-6
     def factorial(n, *, start=1):
         if n < 0:
             raise KeyError("there is none")
@@ -29,7 +33,12 @@ SOLUTION = """
 """
 CHECKS = """
     ordered, take = Task("ordered", in_place=True), Task("take", in_place=True)
-    factorial = Task("factorial")
+    factorial, pop, slope = Task("factorial"), Task("pop", in_place="required"), Task("slope")
+    POWER = 3
+    def cube(x):
+        return x**POWER
+    pop.public(title="a")(lambda rng: [pop([1, 2])])
+    slope.public(title="a")(lambda rng: [(slope(np.sin, 0), Close(1)), (slope(f=cube, x=2), Close(12))])
     ordered.public(title="a")(lambda rng: [ordered([2, 3, 1], reverse=True)])
     take.public(title="a")(lambda rng: [take([1, 2], repeat=3)])
     factorial.public(title="a")(lambda rng: [factorial(25, start=2), factorial(-1, repeat=3)])
@@ -47,8 +56,14 @@ def judge(tmp_path_factory):
     ("code", "loses", "message"),
     [
         ("", "", ""),
+        ("def pop(queue): return queue[0]", "pop", "found (1, [1, 2])"),
+        ("def slope(f, x): return 1", "slope", "def cube(x):"),
         ("def take(items): return items[-1]", "", ""),
-        ("def ordered(items, reverse): return sorted(items, reverse=reverse)", "ordered", "first argument"),
+        (
+            "def ordered(items, reverse): return sorted(items, reverse=reverse)",
+            "ordered",
+            "argument 1 after the call",
+        ),
         (
             "def ordered(items, backwards): items.sort(reverse=backwards)",
             "ordered",
@@ -75,7 +90,11 @@ def test_keywords_changed_arguments_and_repeats(judge, code, loses, message):
         ("return x", "f(1, 2)", "the solution fails on it: TypeError"),
         ("return x.random()", "f(RNG)", "varies. Expect like_solution"),
         ("return object()", "f(1)", "not plain data"),
-        ("return x", "f([len])", "needs an Adapter"),
+        ("return x", "f([object()])", "needs an Adapter"),
+        ("return x", "f(lambda: 1)", "with def"),
+        ("return x", "f(rng)", "pass RNG"),
+        ("return x", "(f(1), outcomes({0: 0.5, 1: 0.5}))", "a constant would pass"),
+        ("return x * repeat", "f(1, repeat=3)", "by position"),
         ("return x", "(f(1), 1)", "is no expectation"),
         ("return x", "1", "where a call"),
         ("return x", "(f(1), like_solution())", "repeat=100"),
@@ -86,9 +105,34 @@ def test_keywords_changed_arguments_and_repeats(judge, code, loses, message):
 )
 def test_a_slip_in_a_check_is_named(tmp_path, body, case, cause):
     checks = f'f = Task("f")\nf.public(title="First")(lambda rng: [{case}])'
-    assignment = written(tmp_path, f"def f(x):\n    {body}\n", checks)
+    assignment = written(
+        tmp_path,
+        f"def f(x, *, repeat=1):\n    {body}\n" if "repeat" in body else f"def f(x):\n    {body}\n",
+        checks,
+    )
     with pytest.raises(UsageError, match=f"'First' of f: .*{cause}"):
         build_plan(assignment, assignment.course())
+
+
+def test_a_task_that_an_empty_function_would_pass_is_refused(tmp_path):
+    assignment = written(
+        tmp_path, "def f(x):\n    print(x)\n", 'f = Task("f")\nf.public(title="a")(lambda _: f(1))'
+    )
+    with pytest.raises(UsageError, match="returns nothing"):
+        build_plan(assignment, assignment.course())
+
+
+def test_a_staff_package_may_hold_a_plain_class(tmp_path, near):
+    (tmp_path / "near.py").write_text(
+        "from gradekit import *\nclass One(Expectation):\n"
+        "    def compare(self, value):\n        return value == 1"
+    )
+    checks = 'from near import *\nclass Two(One): pass\nf = Task("f")\n'
+    checks += 'f.hidden(title="a")(lambda _: [(f(1), One()), (f(1), Two())])'
+    with judge_for(
+        written(tmp_path, "def f(x):\n    return x\n", checks, "staff_packages=['near']")
+    ) as judge:
+        assert [judge.grade_text(f"def f(x): return {n}").score for n in (1, 2)] == [1, 0]
 
 
 @pytest.mark.parametrize("expected", ["Equal(wanted)", "Near()", "outcomes({wanted: 1})"])
@@ -158,7 +202,8 @@ def near(tmp_path, monkeypatch):
 
 def test_an_own_expectation_and_scipy_reach_both_zips_and_nothing_else_does(tmp_path, near):
     written(tmp_path, ROOT, OWN, "libraries=['scipy']")
-    command(tmp_path, "dist")  # which runs the solution from each zip
+    printed = command(tmp_path, "dist")  # which runs the solution from each zip
+    assert "students can read them: DIGITS, LIMIT, Root, is_near." in printed
     with zipfile.ZipFile(tmp_path / "dist/student.zip") as kit:
         assert b"class Root" in kit.read("sample-student/public_checks.json")
         assert b"scipy==" in kit.read("sample-student/requirements.txt")

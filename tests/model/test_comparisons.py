@@ -4,6 +4,7 @@ import pytest
 from gradekit import Close, Equal, Mismatch, Raises, SameSet
 from gradekit.model.calls import Raised
 from gradekit.model.comparisons import SameAnswer
+from gradekit.model.expectations import Expectation
 
 NAN, INF = float("nan"), float("inf")
 
@@ -15,6 +16,11 @@ NAN, INF = float("nan"), float("inf")
         (Close(100, atol=1e-9), [100 + 1e-10], [100.00001]),
         (Close(100, rtol=0.1), [109], [111]),
         (Close(100, atol=1, rtol=0.1), [110.9], [111.1]),
+        (Close(0.0), [1.2e-16], [1e-9]),
+        (Close(0.0, rtol=1e-6), [0], [1e-30]),
+        (SameSet([[1], []]), [[(), (1,)]], [[[1]], [{"a": [1]}, []]]),
+        (SameSet([2, 2, 3]), [(2, 3, 2)], [[2, 3]]),
+        (SameSet([2, 3], counted=True), [{2, 3}], [[2, 2, 3]]),
         (Close(1e-30), [1.0000001e-30], [0.0]),
         (Close([1, 0]), [(1, 1e-17), np.array([1.0, 0.0])], [[1], [1, 0, 0], 1, [1, None], np.ones((2, 2))]),
         (
@@ -39,7 +45,7 @@ NAN, INF = float("nan"), float("inf")
         (SameAnswer([0.3]), [[0.1 + 0.2], np.array([0.3])], [(0.3,)]),
         (SameAnswer(True), [True], [1]),
         (SameAnswer({1, 2}), [frozenset({1, 2})], [[1, 2], {1}]),
-        (SameSet([(1, 2), (3, 4)]), [{(3, 4), (1, 2)}, [(3, 4), (1, 2)]], [[[1, 2], [3, 4]], [(1, 2)], None]),
+        (SameSet([(1, 2), (3, 4)]), [{(3, 4), (1, 2)}, [(3, 4), (1, 2)]], [[[2, 1], [3, 4]], [(1, 2)], None]),
         (SameSet({1, 2}), [np.array([2, 1])], [np.eye(2), "12"]),
     ],
 )
@@ -62,3 +68,14 @@ def test_the_place_of_a_difference_in_a_long_result_is_named():
     with pytest.raises(Mismatch) as caught:
         Close([list(range(50))]).compare([[*range(49), 0]])
     assert "[0][49]: expected 49 and returned 0" in caught.value.reason
+
+
+@pytest.mark.parametrize("verdict", [False, np.False_, "too small", Mismatch("too small")])
+def test_a_failure_that_is_returned_and_not_raised_still_fails(verdict):
+    class Own(Expectation):
+        def compare(self, value):
+            return value == 1 or verdict
+
+    Own().verify([1])
+    with pytest.raises(Mismatch):
+        Own().verify([2])

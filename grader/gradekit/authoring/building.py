@@ -14,7 +14,8 @@ from gradekit.authoring.recipes import (
 )
 from gradekit.authoring.tasks import CheckDefinition, Task
 from gradekit.model.authored import Authored
-from gradekit.model.calls import Call, Raised, load_adapter
+from gradekit.model.calls import Call, Judged, Raised, load_adapter
+from gradekit.model.comparisons import SameAnswer
 from gradekit.model.course import Course
 from gradekit.model.errors import UsageError
 from gradekit.model.plan import Case, Check, Plan, TaskPlan
@@ -52,24 +53,40 @@ class _Builder:
         if not titles or not all(titles) or len(set(titles)) < len(titles):
             raise UsageError(f"the task {task.id} needs at least one check, and each a docstring of its own")
         calls = [call for definition in task.checks for call, _ in self._drafts[task.id, definition]]
-        by_argument = task.in_place and self._returns_nothing(task, calls)
+        judged: Judged = "result"
+        if task.in_place and self._returns_nothing(task, calls):
+            judged = "arguments"
+        elif task.in_place == "required":
+            judged = "both"
         ordered = sorted(task.checks, key=lambda definition: definition.hidden)
-        checks = [self._check(task, each, f"{number}.{n}", by_argument) for n, each in enumerate(ordered, 1)]
-        has_stand_in = any(call.values for call in calls) and not by_argument
+        checks = [self._check(task, each, f"{number}.{n}", judged) for n, each in enumerate(ordered, 1)]
+        expected = [case.expectation for check in checks for case in check.cases]
+        if all(isinstance(each, SameAnswer) and each.value is None for each in expected):
+            raise UsageError(
+                f"the solution's {task.function} returns nothing, so `pass` would earn full marks. "
+                "What a function prints is not judged"
+            )
+        has_stand_in = any(call.values for call in calls) and judged == "result"
         return TaskPlan(task.id, task.function, task.owner, has_stand_in, checks)
 
     def _returns_nothing(self, task: Task, calls: Sequence[Call]) -> bool:
         with blaming(f"the task {task.id}"):
             results = (self._oracle.results(replace(call, repeat=1), 0)[0] for call in calls)
             returned = [result for result in results if not isinstance(result, Raised)]
-        return bool(returned) and all(result is None for result in returned) and all(c.values for c in calls)
+        return (
+            bool(returned) and all(result is None for result in returned) and all(c.changeable for c in calls)
+        )
 
-    def _check(self, task: Task, definition: CheckDefinition, number: str, by_argument: bool) -> Check:
+    def _check(self, task: Task, definition: CheckDefinition, number: str, judged: Judged) -> Check:
         cases = []
         for position, (call, recipe) in enumerate(self._drafts[task.id, definition]):
             seed = derived_seed(self._course, definition, task, f"the solution's draws {position}")
-            given = Ingredients(replace(call, result_is_argument=by_argument), self._risk, self._oracle, seed)
+            given = Ingredients(replace(call, judged=judged), self._risk, self._oracle, seed)
             with blaming(f"case {position + 1} of the check {definition.title!r} of {task.id}"):
+                if call.repeat > 1 and "repeat" in self._oracle.parameters(call.function)[len(call.args) :]:
+                    raise UsageError(
+                        "repeat= says how often to call. Pass the function's own repeat by position"
+                    )
                 expectation = carried(recipe.make(given), self._assignment, is_public=not definition.hidden)
                 if isinstance(expectation, Authored):  # so that a slip in it shows now, with its traceback
                     accepts(expectation.own, given.solutions_results(call.repeat))

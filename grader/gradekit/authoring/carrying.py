@@ -1,4 +1,4 @@
-"""Packing an author's own expectation with the definitions that it uses, and with nothing else of its file.
+"""Packing an author's own expectation or function with what it uses, and with nothing else of its file.
 
 That file also holds the hidden checks, so it never goes into a zip itself.
 """
@@ -27,7 +27,8 @@ Namespace = dict[str, Any]  # of one of the author's modules
 
 def carried(expectation: Expectation, assignment: Assignment, is_public: bool) -> Expectation:
     """The expectation itself, if the zips have its class anyway and a plan can store it."""
-    if is_dataclass(expectation) and not _Packer(assignment, is_public).home_of(type(expectation).__module__):
+    is_storable = is_dataclass(expectation) and not any(map(callable, vars(expectation).values()))
+    if is_storable and not _Packer(assignment, is_public).home_of(type(expectation).__module__):
         return expectation
     return packed(expectation, assignment, is_public)
 
@@ -43,7 +44,7 @@ class _Packer:
         self._values: dict[str, Any] = {}  # by name
         self._constants: dict[str, Any] = {}
         self._imports: list[str] = []
-        self._definitions: list[tuple[Path, int, str]] = []  # each with its file and line
+        self._definitions: list[tuple[Path, int, str, str]] = []  # file, line, name and text
 
     def home_of(self, module: str) -> Namespace | None:
         """The namespace of a module of the author's. None for those that the zips hold or install."""
@@ -61,22 +62,21 @@ class _Packer:
     def pack(self, value: Any) -> Authored:
         state = Decoder(share=True).decode(to_json(Encoder(self._flatten, share=True).encode(value)))
         # Each file's statements keep their order, and a file comes after those that it imports from.
-        last_needed = {file: position for position, (file, _, _) in enumerate(self._definitions)}
+        last_needed = {file: position for position, (file, *_) in enumerate(self._definitions)}
         ordered = sorted(self._definitions, key=lambda each: (last_needed[each[0]], each[1]))
-        definitions = [text for _, _, text in ordered]
-        return Authored("\n\n".join([*self._imports, *definitions]), freeze(self._constants), state)
+        definitions = [text for _, _, _, text in ordered]
+        names = sorted({*self._constants, *(name for _, _, name, _ in ordered)})
+        return Authored("\n\n".join([*self._imports, *definitions]), freeze(self._constants), state, names)
 
     def _flatten(self, value: Any) -> Record:
         if not hasattr(value, "__name__"):
             if not hasattr(value, "__dict__"):
-                raise UsageError(f"an expectation holds {value!r:.80}, which is not plain data")
+                raise UsageError(f"it holds {value!r:.80}, which is not plain data")
             return Record("instance", (type(value), vars(value)))
         name, module = value.__name__, getattr(value, "__module__", None) or "numpy"  # ufuncs name none
         home = self.home_of(module)
         if (home or vars(sys.modules[module])).get(name) is not value:
-            raise UsageError(
-                f"an expectation needs {name}. Define that with def or class, at the top of a file"
-            )
+            raise UsageError(f"it needs {name}. Define that with def or class, at the top of a file")
         if home is None:
             return Record("imported", (module, name))
         self._pack(name, home)
@@ -88,30 +88,41 @@ class _Packer:
         value, file = home[name], Path(home["__file__"])
         self._packed.add((name, home["__file__"]))
         if self._values.setdefault(name, value) is not value:
-            raise UsageError(f"an expectation uses two things that are called {name}. Rename one")
+            raise UsageError(f"it uses two things that are called {name}. Rename one")
         answers = [path.resolve() for path in (self._assignment.solution, *self._assignment.improvements)]
         if isinstance(value, (Task, Assignment)) or (self._is_public and file.resolve() in answers):
-            raise UsageError(f"an expectation uses {name} of {file.name}, which would give answers away")
+            raise UsageError(f"it uses {name} of {file.name}, which would give answers away")
         if _is_plain(value):
             self._constants[name] = value
             return
         match statement := _statement_binding(name, file):
             case ast.Import(names=aliases):
                 if self.home_of(value.__name__):
-                    raise UsageError(f"an expectation uses all of {name}. Write: from {name} import ...")
+                    raise UsageError(f"it uses all of {name}. Write: from {name} import ...")
                 self._imports += [f"import {ast.unparse(each)}" for each in aliases if _bound(each) == name]
             case ast.ImportFrom(module=str(module), names=aliases):
                 alias = next(alias for alias in aliases if _bound(alias) == name)
                 if other := self.home_of(module):
                     self._pack(alias.name, other)
-                    self._definitions.append((file, statement.lineno, f"{name} = {alias.name}"))
+                    self._definitions.append((file, statement.lineno, name, f"{name} = {alias.name}"))
                 else:
                     self._imports.append(f"from {module} import {ast.unparse(alias)}")
+            case None:
+                source = getattr(value, "__module__", "")
+                if (
+                    not source
+                    or self.home_of(source)
+                    or getattr(sys.modules[source], name, None) is not value
+                ):
+                    raise UsageError(
+                        f"it uses {name}, which needs a statement of its own at the top of {file.name}"
+                    )
+                self._imports.append(f"from {source} import {name}")  # it came by import *
             case _:
                 text = ast.unparse(statement)  # without comments, which were written for staff
                 for used in _globals_of(symtable.symtable(text, str(file), "exec")):
                     self._pack(used, home)
-                self._definitions.append((file, statement.lineno, text))
+                self._definitions.append((file, statement.lineno, name, text))
 
 
 def _is_plain(value: Any) -> bool:
@@ -135,7 +146,7 @@ def _statements(text: str) -> list[ast.stmt]:
     return ast.parse(text).body
 
 
-def _statement_binding(name: str, file: Path) -> ast.stmt:
+def _statement_binding(name: str, file: Path) -> ast.stmt | None:
     for statement in reversed(_statements(file.read_text("utf-8-sig"))):
         match statement:
             case ast.FunctionDef(name=bound) | ast.ClassDef(name=bound) if bound == name:
@@ -146,9 +157,7 @@ def _statement_binding(name: str, file: Path) -> ast.stmt:
                 return statement
             case ast.Import(names=aliases) | ast.ImportFrom(names=aliases) if name in map(_bound, aliases):
                 return statement
-    raise UsageError(
-        f"an expectation uses {name}, which needs a statement of its own at the top of {file.name}"
-    )
+    return None
 
 
 def _globals_of(scope: symtable.SymbolTable) -> Iterator[str]:

@@ -1,19 +1,24 @@
 """Running a check's function, and putting what it yields into one form: a plain call and a recipe."""
 
 import hashlib
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import replace
+from decimal import Decimal
+from fractions import Fraction
 from functools import partial
 from typing import Any
+
+import numpy as np
 
 from gradekit.authoring.assignment import Assignment
 from gradekit.authoring.carrying import packed
 from gradekit.authoring.recipes import Recipe, from_solution, like_solution, outcomes, same_answer
 from gradekit.authoring.tasks import CheckDefinition, Draft, Task
-from gradekit.model.calls import Adapter, Call, Raised, load_adapter, write_calls
-from gradekit.model.comparisons import Close, Equal, SameSet
+from gradekit.model.calls import FUNCTION, Call, Raised, load_adapter, write_calls
+from gradekit.model.comparisons import Close, CloseToAnswer, Equal, SameSet
 from gradekit.model.course import Course
 from gradekit.model.errors import UsageError
 from gradekit.model.expectations import Expectation
@@ -38,9 +43,17 @@ def drafted(assignment: Assignment, course: Course, task: Task, definition: Chec
     if key in _remembered:
         return _remembered[key]
     adapter = load_adapter(assignment.adapter)
+
+    def flatten(value: Any) -> Record:
+        record = adapter.flatten(value)
+        if record.kind == "opaque" and callable(value) and hasattr(value, "__name__"):
+            function = packed(value, assignment, is_public=not definition.hidden)
+            return Record(FUNCTION, (function.code, function.constants, function.state, function.names))
+        return record
+
     with blaming(f"the check {definition.title!r} of {task.id}"):
         cases = definition.cases(assignment.fixture(seed_everything(seed))) or ()
-        drafts = [_draft(task, case, adapter) for case in ([cases] if isinstance(cases, Call) else cases)]
+        drafts = [_draft(task, case, flatten) for case in ([cases] if isinstance(cases, Call) else cases)]
         if not drafts:
             raise UsageError("it yields no cases")
     if not assignment.data:  # the fingerprint then rests on these very cases, so the plan has to
@@ -66,7 +79,7 @@ def blaming(culprit: str) -> Iterator[None]:
         raise UsageError(f"{culprit}: {error}") from None
 
 
-def _draft(task: Task, case: Draft, adapter: Adapter) -> tuple[Call, Recipe]:
+def _draft(task: Task, case: Draft, flatten: Callable[[Any], Record]) -> tuple[Call, Recipe]:
     match case:
         case Call():
             call, recipe = case, from_solution(same_answer)
@@ -81,14 +94,16 @@ def _draft(task: Task, case: Draft, adapter: Adapter) -> tuple[Call, Recipe]:
             raise UsageError(f"it yields {case!r:.80}, where a call, or a call and an expectation, is due")
     if call.function != task.function:
         raise UsageError(f"it yields a call of {call.function}, which is another task's function")
-    args, kwargs = _flat([call.args, call.kwargs], adapter, {})
+    args, kwargs = _flat([call.args, call.kwargs], flatten, {})
     return replace(call, args=args, kwargs=kwargs), recipe
 
 
 def _recipe(expected: Any) -> Recipe:
+    if expected is Close or (type(expected) is Close and expected.value is ... and expected == Close()):
+        return from_solution(partial(_of_plain_answer, CloseToAnswer))
     if isinstance(expected, type) and issubclass(expected, Expectation):
         return replace(from_solution(partial(_of_plain_answer, expected)), stated=expected)
-    if isinstance(expected, (Equal, Close)) and expected.value is ...:
+    if isinstance(expected, (Equal, Close, SameSet)) and expected.value is ...:
         filled = partial(_of_plain_answer, lambda answer: replace(expected, value=answer))
         return replace(from_solution(filled), stated=repr(expected))
     if isinstance(expected, Expectation):
@@ -104,18 +119,24 @@ def _of_plain_answer(expecting: Callable[[Any], Expectation], answer: Any) -> Ex
     return same_answer(answer) if isinstance(answer, Raised) else expecting(answer)
 
 
-def _flat(value: Any, adapter: Adapter, records: dict[int, Record]) -> Any:
+def _flat(value: Any, flatten: Callable[[Any], Record], records: dict[int, Record]) -> Any:
     """A copy, with a Record in place of each of the subject's own objects. One that comes twice has one."""
     if value is None or type(value) in (bool, int, float, str) or isinstance(value, Record):
         return value
     if type(value) in (list, tuple):
-        return type(value)([_flat(item, adapter, records) for item in value])
+        return type(value)([_flat(item, flatten, records) for item in value])
     if type(value) is dict:
-        return {key: _flat(item, adapter, records) for key, item in value.items()}
-    record = records.setdefault(id(value), adapter.flatten(value))
+        return {key: _flat(item, flatten, records) for key, item in value.items()}
+    if isinstance(value, np.random.Generator):
+        raise UsageError("it passes the check's own rng. For a generator of the student's, pass RNG")
+    record = records.setdefault(id(value), flatten(value))
     if record.kind != "opaque":
         return record
-    copy = Decoder(share=True).decode(to_json(Encoder(adapter.flatten, share=True).encode(value)))
+    if isinstance(value, (Fraction, Decimal, deque)):  # these would arrive as something else
+        raise UsageError(
+            f"it passes a {type(value).__name__}, which is not plain data. That needs an Adapter"
+        )
+    copy = Decoder(share=True).decode(to_json(Encoder(flatten, share=True).encode(value)))
     if opaque := [each for each in records_in(copy) if each.kind == "opaque"]:
         raise UsageError(f"it passes {show(opaque[0])}, which is not plain data. That needs an Adapter")
     return copy

@@ -1,10 +1,12 @@
 """Asking the solution, in this process, while a plan is built."""
 
+import inspect
 import math
 import re
 import sys
 import traceback
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from types import ModuleType
 from typing import Any
@@ -12,7 +14,7 @@ from typing import Any
 from gradekit.model.calls import Adapter, Call, Raised, read_answer
 from gradekit.model.errors import UsageError
 from gradekit.runtime.caller import Caller, Printed, seed_everything
-from gradekit.runtime.program.loader import Loaded
+from gradekit.runtime.program.loader import Loaded, Missing
 
 _PLACE = "the solution"
 
@@ -35,6 +37,11 @@ class Oracle:
                 f"the solution cannot be loaded: {type(error).__name__}{where}: {error}"
             ) from None
         return Loaded(vars(module), self._owners, interactive=True)
+
+    def parameters(self, function: str) -> list[str]:
+        with suppress(Missing):
+            return list(inspect.signature(self._loaded.function(function)).parameters)
+        return []
 
     def results(self, call: Call, seed: int) -> Sequence[Any]:
         """One for each repetition. A Raised among them is one that the solution raises on purpose."""

@@ -90,6 +90,10 @@ def outcomes(law: Mapping[Any, float], trials: int | None = None) -> Recipe:
         if not math.isclose(total := sum(law.values()), 1, abs_tol=1e-6) or min(law.values()) < 0:
             raise UsageError(f"outcomes needs probabilities that sum to 1, and these sum to {total:g}")
         bounds = binomial_bounds(given.risk, given.call.repeat, [float(p) for p in law.values()])
+        if trials is None and len(law) > 1 and (bounds.high - bounds.low == given.call.repeat).all():
+            raise UsageError(
+                f"with repeat={given.call.repeat}, a constant would pass outcomes. Try repeat=1000"
+            )
         return Outcomes(bounds, list(law))
 
     return Recipe(make, is_statistical=True, stated=[dict(law), trials])

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from gradekit.authoring.recipes import Recipe
 from gradekit.model.calls import Call
@@ -36,14 +36,14 @@ class Task:
     """One graded piece of the assignment. Calling it describes a call of the student's function.
 
     `function` is the function's name, if that is not the id, and `owner` is the class that holds it.
-    With `in_place` it may change its arguments.
+    With `in_place` it may change its arguments. If that is "required", they are judged with its result.
     """
 
     id: str
     part: int = 1
     function: str = ""
     owner: str = ""
-    in_place: bool = False
+    in_place: bool | Literal["required"] = False
     checks: list[CheckDefinition] = field(default_factory=list, repr=False)
 
     def __post_init__(self) -> None:
@@ -52,7 +52,7 @@ class Task:
     def __call__(self, /, *args: Any, repeat: int = 1, **kwargs: Any) -> Call:
         if repeat < 1:
             raise UsageError(f"a call of {self.function} has repeat={repeat}, which has to be 1 or more")
-        return Call(self.function, args, int(repeat), kwargs, self.in_place)
+        return Call(self.function, args, int(repeat), kwargs, bool(self.in_place))
 
     def public(
         self, weight: float = 1, seconds: float = 1, gate: bool = False, title: str = ""

@@ -57,7 +57,11 @@ def public_checks(judge: Judge) -> str:
     tasks = [replace(task, checks=[c for c in task.checks if not c.hidden]) for task in judge.plan.tasks]
     profiles = {task.id: judge.profiles(task.id, False) for task in tasks}
     plan = replace(judge.plan, tasks=tasks, solution="")
-    return freeze(Kit(plan, profiles, judge.runner.limits.memory_mb, judge.runner.limits.output_mb)) + "\n"
+    has_hidden = any(check.hidden for task in judge.plan.tasks for check in task.checks)
+    return (
+        freeze(Kit(plan, profiles, judge.runner.limits.memory_mb, judge.runner.limits.output_mb, has_hidden))
+        + "\n"
+    )
 
 
 def student_files(assignment: Assignment, judge: Judge) -> Files:

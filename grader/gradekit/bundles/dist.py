@@ -14,7 +14,11 @@ from gradekit.bundles.contents import Files, autograder_files, student_files
 from gradekit.bundles.rehearsal import rehearse_autograder_zip, rehearse_student_zip
 from gradekit.grading.judge import Judge
 from gradekit.isolation.files import write_atomically
+from gradekit.model.authored import Authored
+from gradekit.model.calls import FUNCTION
 from gradekit.model.errors import UsageError
+from gradekit.model.plan import Plan
+from gradekit.model.wire import records_in
 
 
 def build_dist(assignment: Assignment, out: Path, say: Callable[[str], None] = print) -> list[Path]:
@@ -29,6 +33,8 @@ def build_dist(assignment: Assignment, out: Path, say: Callable[[str], None] = p
         solution = judge.plan.solution
         full_marks = _require(judge, "solution", solution, "passed")
         _require(judge, "starter", assignment.starter(), "failed")
+        if names := _carried_in_public(judge.plan):
+            say(f"Public checks use these names of yours, so students can read them: {', '.join(names)}.")
         student = zipped(student_files(assignment, judge))
         autograder = zipped(autograder_files(assignment, judge))
     rehearse_student_zip(student, solution)
@@ -37,6 +43,17 @@ def build_dist(assignment: Assignment, out: Path, say: Callable[[str], None] = p
     for path, data in zips.items():
         write_atomically(path, data)
     return list(zips)
+
+
+def _carried_in_public(plan: Plan) -> list[str]:
+    names: set[str] = set()
+    for case in (
+        case for task in plan.tasks for check in task.checks if not check.hidden for case in check.cases
+    ):
+        if isinstance(case.expectation, Authored):
+            names.update(case.expectation.names)
+        names.update(*(each.fields[3] for each in records_in(case.call.values) if each.kind == FUNCTION))
+    return sorted(names)
 
 
 def _require(judge: Judge, name: str, source: str, status: str) -> float:

@@ -3,13 +3,18 @@
 import importlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
+
+import numpy as np
 
 from gradekit.model.wire import Decoder, Encoder, Record, describe_object, to_json
 
 RNG = Record("rng")
 """As an argument: a numpy Generator, seeded for this check."""
 
+FUNCTION = "packed function"  # the kind of Record for an argument that is a function of the author's
+
+Judged = Literal["result", "arguments", "both"]  # the arguments that can change, as they are after the call
 Frame = tuple[str, int, str]  # place, line, function
 
 
@@ -20,11 +25,21 @@ class Call:
     repeat: int = 1
     kwargs: Mapping[str, Any] = field(default_factory=dict)
     in_place: bool = False  # whether it may change its arguments
-    result_is_argument: bool = False  # for a function that returns nothing: its first one, afterwards
+    judged: Judged = "result"
 
     @property
     def values(self) -> list[Any]:
         return [*self.args, *self.kwargs.values()]
+
+    @property
+    def changeable(self) -> list[int]:
+        """The positions in `values` of those that a function could change."""
+        return [
+            position
+            for position, value in enumerate(self.values)
+            if isinstance(value, (list, dict, set, np.ndarray))
+            or (isinstance(value, Record) and value.kind not in (RNG.kind, FUNCTION))
+        ]
 
     @property
     def takes_rng(self) -> bool:

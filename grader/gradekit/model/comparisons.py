@@ -1,7 +1,8 @@
 """The expectations for plain data: numbers, text, and containers and arrays of them."""
 
 import cmath
-from collections.abc import Collection, Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -87,8 +88,8 @@ class Equal(_Compared):
 class Close(_Compared):
     """Each number within `atol + rtol * abs(expected)`. Lists, tuples and arrays stand for each other.
 
-    With neither tolerance, it is a relative 1e-6. Unless `atol` is given, an entry may also be off by 1e-12
-    of the largest.
+    Giving `atol` makes `rtol` 0 unless that is given too. Otherwise `rtol` is 1e-6, and `atol` is 1e-12 of
+    the largest number. Where all of them are 0 and no tolerance is given, it is 1e-12.
     """
 
     atol: float | None = None
@@ -99,44 +100,55 @@ class Close(_Compared):
         return max((abs(n) for n in _numbers_in(self.value) if abs(n) < 1e308), default=0)
 
     def agree(self, returned: Any, expected: Any) -> bool:
-        atol = ROUNDING * self.largest + 1e-200 if self.atol is None else self.atol
-        rtol = self.rtol
-        if rtol is None:
-            rtol = RELATIVE_TOLERANCE if self.atol is None else 0
-        return _within(returned, expected, atol, rtol)
+        if self.atol is not None:
+            return _within(returned, expected, self.atol, self.rtol or 0)
+        if self.rtol is not None:
+            return _within(returned, expected, ROUNDING * self.largest + 1e-200, self.rtol)
+        return _within(returned, expected, ROUNDING * (self.largest or 1), RELATIVE_TOLERANCE)
 
     def may_replace(self, returned: Any, expected: Any) -> bool:
         return True
 
 
 @dataclass(frozen=True)
-class SameAnswer(Close):
+class CloseToAnswer(Close):
+    """Close to what the solution gave, which may itself be mere rounding, as a residual is."""
+
+    def agree(self, returned: Any, expected: Any) -> bool:
+        return _within(returned, expected, ROUNDING * max(self.largest, 1), RELATIVE_TOLERANCE)
+
+
+@dataclass(frozen=True)
+class SameAnswer(CloseToAnswer):
     """What a bare call expects: Python's ==, but for the rounding of floats."""
 
     def agree(self, returned: Any, expected: Any) -> bool:
         if isinstance(expected, int):
             return not isinstance(returned, int) and _within(returned, expected, 1e-9, 0)
-        return _within(returned, expected, ROUNDING * max(self.largest, 1), RELATIVE_TOLERANCE)
+        return super().agree(returned, expected)
 
     may_replace = _Compared.may_replace
 
 
 @dataclass(frozen=True)
 class SameSet(Expectation):
-    """These members, in a set, list, tuple or array."""
+    """These members in any order, in a set, list, tuple or array. A list and a tuple are the same member.
 
-    members: Collection[Any]
+    How often each comes matters if `counted`, or if one is expected twice.
+    """
+
+    value: Any = ...
+    counted: bool = False
 
     def compare(self, value: Any) -> None:
-        expected = set(self.members)
-        try:
-            returned = set(_items(value)) if isinstance(value, (set, frozenset, *_SEQUENCES)) else None
-        except TypeError:  # it holds what no set can
-            returned = None
-        if returned is None:
-            raise differs(f"the set {show(expected)}", value)
-        if returned != expected:
-            raise differs(show(expected), returned)
+        expected = Counter(map(_hashable, _items(self.value)))
+        if not isinstance(value, (set, frozenset, *_SEQUENCES)) or _length(value) is None:
+            raise differs(f"the set {show(set(expected))}", value)
+        returned = Counter(map(_hashable, _items(value)))
+        if returned.keys() != expected.keys():
+            raise differs(show(set(expected)), set(returned))
+        if (self.counted or expected.total() > len(expected)) and returned != expected:
+            raise differs(f"{show(list(expected.elements()))}, in any order", value)
 
 
 @dataclass(frozen=True)
@@ -159,6 +171,14 @@ class Raises(Expectation):
 
     def shown(self, value: Any) -> str:
         return show(value)
+
+
+def _hashable(value: Any, depth: int = 20) -> Any:
+    if isinstance(value, dict):
+        value = set() if depth == 0 else {(key, _hashable(item, depth - 1)) for key, item in value.items()}
+    if isinstance(value, _SEQUENCES):
+        return tuple(_hashable(item, depth - 1) for item in _items(value)) if depth and _length(value) else ()
+    return frozenset(value) if isinstance(value, set) else value
 
 
 def _within(returned: complex, expected: complex, atol: float, rtol: float) -> bool:
@@ -197,6 +217,6 @@ def _described(expected: Any, returned: Any) -> str:
     """With its shape or its type, where that is what the result got wrong."""
     if isinstance(expected, np.ndarray):
         return f"an array of shape {expected.shape}: {show(expected.tolist())}"
-    if type(returned) is type(expected) or {type(returned), type(expected)} == {int, float}:
+    if type(returned) is type(expected) or (type(expected) in _NUMBERS and type(returned) is not bool):
         return show(expected)
     return f"{show(expected)}, of type {type(expected).__name__}"

@@ -26,18 +26,29 @@ def differs(expected: str, returned: Any, hint: str = "") -> Mismatch:
     return Mismatch(f"expected {expected}\nreturned {show(returned)}", hint)
 
 
+def heed(verdict: object, result: Any) -> None:
+    """An author may return a failure in place of raising it. That must not count as a pass."""
+    if isinstance(verdict, Mismatch):
+        raise verdict
+    if isinstance(verdict, str) and verdict:
+        raise Mismatch(f"returned {show(result)}\n{verdict}")
+    if verdict is False or verdict is np.False_:
+        raise Mismatch(f"returned {show(result)}, which is not right")
+
+
 class Expectation:
-    def verify(self, results: Sequence[Any]) -> None:
+    def verify(self, results: Sequence[Any]) -> object:
         """Raise Mismatch unless the results, one for each repetition of the call, are right."""
         for number, result in enumerate(results, 1):
             try:
-                self.compare(result)
+                heed(self.compare(result), result)
             except Mismatch as mismatch:
                 if number > 1:
                     mismatch.reason += f"\nThat was call {number:,}. The calls before it were right."
                 raise
+        return None
 
-    def compare(self, value: Any) -> None:
+    def compare(self, value: Any) -> object:
         """Raise Mismatch unless this one result is right."""
         raise NotImplementedError
 

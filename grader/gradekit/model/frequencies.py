@@ -70,13 +70,17 @@ class Outcomes(Frequencies):
     values: Sequence[Any]
 
     def count(self, results: Sequence[Any]) -> Counts:
-        shown = [show(value) for value in self.values]
-        counts = np.zeros(len(shown), dtype=np.int64)
+        position = {_label(value): index for index, value in enumerate(self.values)}
+        counts = np.zeros(len(self.values), dtype=np.int64)
         for result in results:
-            if show(result) not in shown:
-                raise differs(f"one of {show(self.values)}", result)
-            counts[shown.index(show(result))] += 1
+            if (label := _label(result)) not in position:
+                raise differs(f"one of {show(self.values)}, of type {type(self.values[0]).__name__}", result)
+            counts[position[label]] += 1
         return counts
 
     def event(self, index: int) -> tuple[str, str]:
         return f"it returned {show(self.values[index])}", "calls"
+
+
+def _label(value: Any) -> str:
+    return show(int(value) if isinstance(value, float) and value.is_integer() else value)

@@ -134,7 +134,7 @@ class Encoder:
 
     def _integer(self, value: int) -> Any:
         if value.bit_length() > _MAX_INTEGER_BITS:
-            return self._record(opaque("a huge integer"))
+            return self._record(opaque(f"a huge integer, of over {_MAX_INTEGER_BITS:,} bits"))
         return value if abs(value) < 2**63 else {"$": "integer", "items": self._encode(hex(value))}
 
     def _set(self, value: Set[Any]) -> list[Any]:

@@ -11,7 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from gradekit.model.calls import RNG, Adapter, Call
+from gradekit.model.authored import unpacked
+from gradekit.model.calls import FUNCTION, RNG, Adapter, Call
 from gradekit.model.wire import Encoder, Record, TooLarge, build, opaque, to_json
 from gradekit.runtime.program.loader import Loaded
 
@@ -80,7 +81,7 @@ class Caller:
                     return [*results, self._raised(error)], None
             try:
                 result = function(*args, **kwargs)
-                results.append(self._encoded(values[0] if call.result_is_argument else result))
+                results.append(self._encoded(_judged(call, result, values)))
             except BaseException as error:
                 results.append(self._raised(error))
             if (changed := self._changed(values, before)) is not None:
@@ -90,6 +91,8 @@ class Caller:
         return results, None
 
     def _build_record(self, record: Record) -> Any:
+        if record.kind == FUNCTION:
+            return unpacked(*record.fields[:3])
         return self._rng if record.kind == RNG.kind else self._adapter.build(record, self._loaded.namespace)
 
     def _encoded(self, value: Any) -> Any:
@@ -148,6 +151,15 @@ class Caller:
             except Exception:  # it is no longer even of the same form
                 return position
         return None
+
+
+def _judged(call: Call, result: Any, values: Sequence[Any]) -> Any:
+    if call.judged == "result":
+        return result
+    parts = [values[position] for position in call.changeable]
+    if call.judged == "both":
+        parts.insert(0, result)
+    return parts[0] if len(parts) == 1 else tuple(parts)
 
 
 def _line_before(frame: FrameType) -> int:

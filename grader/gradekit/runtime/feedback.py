@@ -1,11 +1,12 @@
 """A failure in words: the call, what came of it, and a hint."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from textwrap import indent
 
-from gradekit.model.calls import RNG, Adapter, Call, Frame, Raised
+from gradekit.model.calls import FUNCTION, RNG, Adapter, Call, Frame, Raised
 from gradekit.model.plan import Check, MistakeProfile, TaskPlan
 from gradekit.model.show import printable, show
 from gradekit.model.source import Source
@@ -74,8 +75,10 @@ class Feedback:
         elif failure.changed is not None:
             name = names[failure.changed] if 0 <= failure.changed < len(names) else ""
             outcome = f"changed its argument {name}, which belongs to the caller. Work on a copy."
-        elif call.result_is_argument:
-            outcome = f"What counts is its first argument after the call:\n{failure.reason}"
+        elif call.judged != "result":
+            parts = ["its result"] if call.judged == "both" else []
+            parts += [f"argument {position + 1} after the call" for position in call.changeable]
+            outcome = f"Of {' and '.join(parts)}:\n" + re.sub(r"\breturned\b", "found", failure.reason)
         else:
             outcome = failure.reason
         if call.repeat > 1:
@@ -103,6 +106,9 @@ class Feedback:
     def _argument(self, arg: object) -> tuple[str, str]:
         if not isinstance(arg, Record):
             return show(arg), ""
+        if arg.kind == FUNCTION:
+            code, _, state, _ = arg.fields
+            return state.fields[-1], f"is\n{indent(code, '  ')}" if code else f"is {'.'.join(state.fields)}"
         return ("rng", "") if arg.kind == RNG.kind else self.adapter.show(arg)
 
     def _raised(self, raised: Raised) -> str:

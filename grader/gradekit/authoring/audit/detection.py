@@ -73,9 +73,10 @@ class MistakeRunner(CheckRunner):
     def grade(self, mistake: Mistake, profiles: Profiles) -> Finding:
         task = next(task for task in self.plan.tasks if task.id == mistake.task)
         self._changed = task.function
-        return finding(
-            Judge(self, profiles).grade_text(mistake.source), solved_tasks(self.plan, also=task.id)
-        )
+        grade = Judge(self, profiles).grade_text(mistake.source)
+        if typos := [c.output for c in grade.checks if c.task == task.id and "raised NameError" in c.output]:
+            raise UsageError(f"the mistake {mistake.id} uses a name that does not exist:\n{typos[0]}")
+        return finding(grade, solved_tasks(self.plan, also=task.id))
 
 
 def findings_under(assignment: Assignment, seed: int) -> tuple[dict[str, Finding], dict[str, Finding]]:

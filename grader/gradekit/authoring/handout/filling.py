@@ -18,6 +18,14 @@ from gradekit.runtime.program.loader import LOAD_SECONDS
 TEMPLATES = Path(__file__).with_name("templates")
 
 _MATHS = re.compile(r"\$\$[^$]+\$\$|\$(?!\s)[^$\n]+(?<!\s)\$(?!\d)")
+_CODE_OR_COMMENT = re.compile(r"(`+).+?\1|<!--.*?-->", re.DOTALL)
+# Other ways to write maths, each with the form that both the page and a notebook draw.
+_SPELLINGS = {
+    r"(?s)\\\((.+?)\\\)": "${}$",
+    r"(?ms)^\\\[(.+?)\\\]$": "$${}$$",
+    r"(?<![$\w\\])\$ ([^$\n]+) \$(?![$\d])": "${}$",
+    r"(?s)(?:\A|(?<=\n\n))(\\begin\{([a-z*]+)\}.+?\\end\{\2\})(?=\n\n|\s*\Z)": "$${}$$",
+}
 _PICTURE = re.compile(r"(!\[[^\]]*\]\()(?![a-z]+:)([^)\s]+)")
 
 
@@ -61,14 +69,14 @@ def markdown(assignment: Assignment) -> str:
         "tasks": ids,
         "worth": worth_of,
         "checks": lambda *tasks: "\n\n".join(f"```python check\n{task}\n```" for task in known(tasks)),
-        "libraries": assignment.imports.modules,
+        "libraries": ", ".join(assignment.imports.modules),
         "limits": course.limits,
         "odds": f"{1 / course.false_failure_budget:,.12g}",
         "python": PYTHON,
         "numpy": np.__version__,
         "load_seconds": LOAD_SECONDS,
     }
-    text = _MATHS.sub(_as_written, path.read_text("utf-8-sig", errors="replace"))
+    text = _prepared(path.read_text("utf-8-sig", errors="replace"))
     try:
         filled = jinja2.Environment(undefined=jinja2.StrictUndefined).from_string(text).render(values)
     except jinja2.TemplateSyntaxError as error:
@@ -76,6 +84,21 @@ def markdown(assignment: Assignment) -> str:
     except jinja2.UndefinedError as error:
         raise UsageError(f"{path}: {error.message}") from None
     return _PICTURE.sub(lambda found: found[1] + _data_address(path.parent / found[2]), filled)
+
+
+def _prepared(text: str) -> str:
+    """Without comments, which are notes for staff, and with maths in one form. Code is left as it is."""
+    parts, done = [], 0
+    for found in _CODE_OR_COMMENT.finditer(text):
+        parts += [_with_dollars(text[done : found.start()]), found[0] if found[1] else ""]
+        done = found.end()
+    return "".join([*parts, _with_dollars(text[done:])])
+
+
+def _with_dollars(prose: str) -> str:
+    for spelling, form in _SPELLINGS.items():
+        prose = re.sub(spelling, lambda found, form=form: form.format(found[1].strip()), prose)  # type: ignore[misc]
+    return _MATHS.sub(_as_written, prose)
 
 
 def _as_written(maths: re.Match[str]) -> str:

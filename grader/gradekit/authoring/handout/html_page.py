@@ -33,7 +33,10 @@ def page(assignment: Assignment) -> str:
         try:
             result = _result(block.text, namespace) if runs_code and block.kind in _RUN else ""
         except Exception as error:
-            raise UsageError(f"{assignment.handout}: this raises {error!r}:\n{block.text}") from None
+            raise UsageError(
+                f"{assignment.handout}: this raises {error!r}. Examples run on the starter, and one that "
+                f"needs the student's functions is an experiment.\n{block.text}"
+            ) from None
         if block.kind == "prose":
             parts.append(_markdown().render(block.text))
         if block.kind in ("example", "experiment", "starter"):

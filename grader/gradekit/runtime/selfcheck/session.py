@@ -32,6 +32,7 @@ class Kit:
     profiles: Mapping[str, Sequence[MistakeProfile]]
     memory_mb: float
     output_mb: float
+    has_hidden: bool
 
 
 @dataclass(frozen=True)
@@ -128,7 +129,8 @@ class SelfCheck:
             if group := [result for result in results if result.task.extra_credit == extra]:
                 earned = sum(result.check.points for result in group if not result.message)
                 sentences.append(f"{label}: {earned:g} of {sum(r.check.points for r in group):g} points.")
-        sentences.append("Hidden checks remain, and carry the rest of each task's points.")
+        if self._kit.has_hidden:
+            sentences.append("Hidden checks remain, and carry the rest of the points.")
         failed = {r.task.id for r in results if r.message and not isinstance(r.error, NotImplementedError)}
         if any(r.task.id in failed and not r.task.extra_credit for r in results):
             sentences.append("If a task fails only through another, the grader tries a correct stand-in.")
