@@ -78,6 +78,7 @@ def test_a_mistake_that_keeps_its_points_is_a_fault(dice, tmp_path):
         ('[ways.a]\ntitle = "t"\nhint = "h"\nswaps = []', "swaps is not one of"),
         ('[ways.a]\ntitle = "t"\nhint = "h"\nbody = "return ("', "not Python"),
         ('[ways.a]\ntitle = "t"\nhint = "h"\nswap = ["gone", ""]', "exactly once"),
+        ("[ways.a", "m.toml"),
         ('[wyas.a]\ntitle = "t"', "the id of a task"),
     ],
 )

@@ -39,7 +39,12 @@ def read_mistakes(assignment: Assignment) -> tuple[list[Mistake], list[str]]:
     answers = assignment.answers()
     mistakes, problems = [], []
     for path in mistake_files(assignment):
-        for task_id, entries in read_toml(path).items():
+        try:
+            tables = read_toml(path)
+        except UsageError as error:
+            problems.append(str(error))
+            continue
+        for task_id, entries in tables.items():
             for name, entry in entries.items() if isinstance(entries, dict) else [("", None)]:
                 try:
                     mistakes.append(_mistake(assignment.tasks, answers, task_id, name, entry))
@@ -69,6 +74,8 @@ def styles_of(assignment: Assignment) -> dict[str, str]:
 def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomli.loads(path.read_text("utf-8-sig", errors="replace"))
+    except OSError as error:
+        raise UsageError(f"{path}: {error.strerror}") from None
     except tomli.TOMLDecodeError as error:
         raise UsageError(f"{path}: {error}") from None
 

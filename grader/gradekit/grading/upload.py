@@ -12,7 +12,7 @@ from typing import IO, TypeVar
 from gradekit.grading.walking import UploadedFile, in_folder, zip_entry
 from gradekit.model.errors import Refusal, UsageError
 from gradekit.model.source import Source
-from gradekit.runtime.reading.files import read_source
+from gradekit.runtime.reading.decoding import read_source
 
 MAX_FILES = 2_000
 MAX_BYTES = 100_000_000  # of an upload, and again of what its zips expand to

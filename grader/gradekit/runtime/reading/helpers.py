@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from gradekit.model.source import Cell, Source
-from gradekit.runtime.reading.files import MAX_CODE_BYTES, read_source
+from gradekit.runtime.reading.decoding import MAX_CODE_BYTES, read_source
 
 # What a browser or Canvas makes of util.py: "util (1).py", "util-1.py", "util.py.txt".
 _ENDING = re.compile(r"( ?\(\d+\)|-\d+)*\.py(\.txt)?$", re.IGNORECASE)

@@ -18,7 +18,7 @@ from gradekit.runtime.diagnosis import diagnose
 from gradekit.runtime.feedback import Feedback, notes_on
 from gradekit.runtime.program.surroundings import grader_has
 from gradekit.runtime.program.survey import Survey, survey
-from gradekit.runtime.reading.files import read_source
+from gradekit.runtime.reading.decoding import read_source
 from gradekit.runtime.reading.helpers import files_beside, with_helpers
 from gradekit.runtime.selfcheck import live
 from gradekit.runtime.selfcheck.running import Run, Runner
