@@ -23,7 +23,7 @@ import submission
 from bayeslab import BayesNet
 
 DRAWS = 10_000
-SWEEPS = 1_000
+SWEEPS = 200
 
 logging.getLogger("pgmpy").setLevel(logging.ERROR)
 pyagrum.setNumberOfThreads(1)

@@ -16,7 +16,7 @@ from typing import Any
 import psutil
 
 import peer_graders
-from bayeslab_staff.paths import CONFIG, ROOT, SOLUTION
+from bayeslab_staff.paths import CONFIG, ROOT
 from cost import Cost, cost_of, peak_megabytes
 from gradekit.authoring.judges import judge_for
 from peer_graders import PEERS, Command, Job, total_in
@@ -83,7 +83,7 @@ def gradescope_image(archive: Path, folder: Path) -> Job:
 
 def self_check(archive: Path, folder: Path) -> Job:
     shutil.unpack_archive(archive, folder)
-    shutil.copy(SOLUTION, folder / "bayeslab-student")
+    (folder / "bayeslab-student/submission.py").write_text(CORRECT["the reference"][0])
     return Job([sys.executable, "-m", "pytest"], folder / "bayeslab-student")
 
 
