@@ -62,6 +62,11 @@ CALL = Task("f")(RNG, repeat=600)
         ("rng.random(100)", "[random.random() for _ in range(100)]", ["np.sort(rng.random(100))"]),
         ("set(rng.choice(9, 3, False))", "set(random.sample(range(9), 3))", ["set(rng.choice(9, 3))"]),
         ("{'a': rng.random(), 'b': 1}", "{'b': 1.0, 'a': random.random()}", ["{'a': rng.random(), 'b': 2}"]),
+        (
+            "dict(enumerate(rng.multinomial(30, [0.1] * 10)))",
+            "dict(enumerate(np.bincount(rng.integers(10, size=30), minlength=10)))",
+            ["dict(enumerate(rng.binomial(30, 0.1, 10)))"],
+        ),
         ("1 if rng.random() < 0.5 else fail()", "fail() if rng.random() < 0.5 else 1", ["1", "fail()"]),
         ("rng.integers(6)", "random.randrange(6)", ["vars(f).update(n=getattr(f, 'n', 0) + 1) or f.n % 6"]),
     ],

@@ -79,7 +79,7 @@ def _describe(value: Any, name: str, traits: _Traits) -> None:
         traits.measures[name] = value
     elif isinstance(value, dict):
         traits.facts.add(f"{name} was a dict")
-        traits.measures[f"the length of {name}"] = len(value)
+        _summarise(list(value.values()), name, traits)
         for key in list(value)[:_PARTS_LOOKED_AT]:
             _describe(value[key], f"{name}[{key}]", traits)
     elif isinstance(value, list):
