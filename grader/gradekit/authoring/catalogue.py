@@ -8,10 +8,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-import tomli
-
 from gradekit.authoring.assignment import Assignment
 from gradekit.authoring.tasks import Task
+from gradekit.grading.settings import read_toml
 from gradekit.model.errors import UsageError
 
 _MISTAKE_KEYS = ("title", "hint", "swap", "before", "body", "argued")
@@ -69,15 +68,6 @@ def styles_of(assignment: Assignment) -> dict[str, str]:
             raise UsageError(f"{assignment.styles}: {name} needs code, and may extend only an earlier style")
         sources[name] = f"{sources[base]}\n\n{entry['code']}"
     return sources
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomli.loads(path.read_text("utf-8-sig", errors="replace"))
-    except OSError as error:
-        raise UsageError(f"{path}: {error.strerror}") from None
-    except tomli.TOMLDecodeError as error:
-        raise UsageError(f"{path}: {error}") from None
 
 
 def _mistake(tasks: Sequence[Task], answers: Sequence[str], task_id: str, name: str, entry: Any) -> Mistake:

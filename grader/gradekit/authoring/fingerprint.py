@@ -7,7 +7,7 @@ import inspect
 import re
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -30,10 +30,10 @@ def plan_fingerprint(assignment: Assignment) -> str:
     unwrapped = (getattr(function, "__wrapped__", function) for function in functions)
     own.update(Path(inspect.getfile(f)) for f in unwrapped if inspect.isfunction(f))
     packages = [*assignment.public_packages, *assignment.staff_packages]
-    own.update(file for name in packages for file in _files_of(module_path(name)))
+    own.update(file for name in packages for file in files_of(module_path(name)))
     files, libraries = _with_imports(own, known={"gradekit", *packages})
 
-    files.update(_files_of(module_path("gradekit")))
+    files.update(files_of(module_path("gradekit")))
     files.discard(assignment.config)
     for path in assignment.data:
         files.update(file for file in [path, *path.rglob("*")] if file.is_file())
@@ -66,10 +66,6 @@ def _digest(parts: Iterable[object]) -> str:
     return hashlib.sha256(repr(list(parts)).encode()).hexdigest()[:24]
 
 
-def _files_of(package: Path) -> Iterator[Path]:
-    return (file for file in files_of(package) if file.name != "public_checks.json")  # made from the plan
-
-
 def _version(module: Path) -> tuple[str, int]:
     """An upgrade rewrites a library's files."""
     return str(module), module.stat().st_mtime_ns
@@ -90,7 +86,7 @@ def _with_imports(files: set[Path], known: set[str]) -> tuple[set[Path], set[Pat
                 if is_installed(path):
                     libraries.add(path / "__init__.py" if (path / "__init__.py").exists() else path)
                 else:
-                    new = set(_files_of(path)) - found
+                    new = set(files_of(path)) - found
                     found |= new
                     unread += new
     return found, libraries

@@ -25,7 +25,8 @@ def judge_for(
     assignment: Assignment, variant: Course | None = None, guards: Sequence[str] = GUARDS
 ) -> Iterator[Judge]:
     """`variant` has other settings than course.toml, as in an audit. Nothing made for one is cached."""
-    course, fingerprint = variant or assignment.course(), plan_fingerprint(assignment)
+    course = variant or assignment.course()
+    fingerprint = "" if variant else plan_fingerprint(assignment)
 
     def kept(name: str, make: Callable[[], Any]) -> Any:
         return thaw(freeze(make())) if variant else cached(fingerprint + name, make)

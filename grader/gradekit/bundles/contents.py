@@ -33,7 +33,6 @@ def _files(modules: Iterable[str]) -> Files:
         path.relative_to(place.parent).as_posix(): path.read_bytes()
         for place in map(module_path, modules)
         for path in files_of(place)
-        if path.name != "public_checks.json"
     }
 
 

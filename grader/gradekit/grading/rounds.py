@@ -36,8 +36,6 @@ class Rounds:
         self._tried: dict[tuple[str, frozenset[str]], Outcome] = {}  # by check number and stand-ins
         self._leans: set[Lean] = set()
         self._refused: set[Lean] = set()
-        # Of several tasks on one function, the first says whether the function can be built on.
-        self._main_task = {task.function: task.id for task in reversed(self._tasks)}
         # What gets a stand-in, with its form. A dropped task was not asked for, so it gets one too.
         self._faulty = {t.function: "" for t in self._tasks if not t.checks and self._may_be_served(t)}
         # The limits of the checks that have not had their first try. Stand-ins may not eat into them.
@@ -64,7 +62,8 @@ class Rounds:
         self._second_tries(checks)
 
     def _may_be_served(self, task: TaskPlan) -> bool:
-        return task.has_stand_in and self._main_task[task.function] == task.id
+        """Of several tasks on one function, the first says whether the function can be built on."""
+        return task.has_stand_in and task.id in self._runner.plan.main_tasks
 
     def _failed(self, check: Check) -> bool:
         return check.number in self._outcomes and self._outcomes[check.number].verdict.failure is not None

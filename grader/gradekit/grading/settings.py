@@ -15,11 +15,19 @@ from gradekit.model.errors import UsageError
 from gradekit.model.late import LatePolicy
 
 
-def read_course(path: Path, tasks: Collection[str]) -> Course:
+def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return _course(tomli.loads(path.read_text("utf-8-sig", errors="replace")), tasks)
+        return tomli.loads(path.read_text("utf-8-sig", errors="replace"))
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from None
+    except ValueError as error:
+        raise UsageError(f"{path}: {error}") from None
+
+
+def read_course(path: Path, tasks: Collection[str]) -> Course:
+    data = read_toml(path)
+    try:
+        return _course(data, tasks)
     except ValueError as error:
         raise UsageError(f"{path}: {error}") from None
 

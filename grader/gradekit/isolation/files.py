@@ -31,9 +31,10 @@ def module_path(name: str) -> Path:
 
 
 def files_of(module: Path) -> list[Path]:
-    """All that a package holds, but for compiled and hidden files."""
+    """All that a package holds, but for compiled and hidden files and the generated public checks."""
     inside = (path for path in module.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
     own = [path for path in inside if not any(part[0] == "." for part in path.relative_to(module).parts)]
+    own = [path for path in own if path.name != "public_checks.json"]
     return sorted(own) if module.is_dir() else [module]
 
 

@@ -88,6 +88,11 @@ class Plan:
     def owners(self) -> dict[str, str]:
         return {task.function: task.owner for task in self.tasks}
 
+    @cached_property
+    def main_tasks(self) -> frozenset[str]:
+        """The id of the first task on each function. Any later one asks for an improved version."""
+        return frozenset({task.function: task.id for task in reversed(self.tasks)}.values())
+
 
 def priced(plan: Plan, course: Course) -> Plan:
     """The plan with each task's points shared among its checks, and its time limits scaled."""

@@ -33,8 +33,7 @@ def finding(grade: Grade, tasks: Iterable[TaskPlan]) -> Finding:
 
 def solved_tasks(plan: Plan, also: str = "") -> list[TaskPlan]:
     """Not a second task on one function, which takes an improvement on the solution."""
-    first = {task.function: task.id for task in reversed(plan.tasks)}
-    return [task for task in plan.tasks if task.id in (first[task.function], also)]
+    return [task for task in plan.tasks if task.id in plan.main_tasks or task.id == also]
 
 
 def redrawn(plan: Plan, round_number: int) -> Plan:

@@ -10,8 +10,8 @@ from typing import Any
 
 from gradekit.authoring.assignment import Assignment
 from gradekit.authoring.audit.detection import solved_tasks
-from gradekit.authoring.catalogue import read_toml
 from gradekit.authoring.judges import judge_for
+from gradekit.grading.settings import read_toml
 from gradekit.model.errors import UsageError
 
 _OPERATORS: dict[type, type] = {

@@ -106,11 +106,11 @@ def _counts(expected: Frequencies, answer: Answer) -> Counts | None:
 
 def powers(assignment: Assignment, batch: Sequence[Mistake]) -> dict[str, float]:
     """By id, for those of the mistakes about which something is random."""
-    found = {}
+    found, usual_draws = {}, assignment.answers()[0].count("random.")
     with judge_for(assignment) as judge, np.errstate(all="ignore"):
         checks = {task.id: task.checks for task in judge.plan.tasks}
         for mistake in batch:
-            draws_its_own = mistake.source.count("random.") > assignment.answers()[0].count("random.")
+            draws_its_own = mistake.source.count("random.") > usual_draws
             if draws_its_own or any(check.is_random for check in checks[mistake.task]):
                 found[mistake.id] = _power(judge.runner, mistake, checks[mistake.task])
     return found

@@ -24,7 +24,8 @@ class Block:
 def blocks(assignment: Assignment, solved: bool = False) -> list[Block]:
     """With all that the author left out added. `solved` puts the solution in place of the stubs."""
     solution, *improvements = assignment.answers()
-    code = pieces(assignment.starter(), solution if solved else assignment.starter())
+    starter = assignment.starter()
+    code = pieces(starter, solution if solved else starter)
     outline = _with_checks(assignment, _with_definitions(assignment, _parsed(assignment), code))
     if solved:
         end = max(position for position, block in enumerate(outline) if block.kind == "starter") + 1
