@@ -48,6 +48,10 @@ def results_json(
         del results["execution_time"], results["leaderboard"]
         for test, check in zip(results["tests"], grade.checks, strict=True):
             test.update(status="passed" if check.status == "passed" else "failed", output_format="text")
+            if check.status == "failed" and not check.max_score:
+                # Gradescope has no status for extra credit that was not earned, and shows "failed" in red.
+                del test["status"]
+                test["name"] += ", not earned"
         results["score"] = final_score(grade, penalty, adjustment)
         results["output"] = "\n\n".join(filter(None, _summary(grade, penalty, adjustment, comment)))
         results["output_format"] = "text"  # otherwise Gradescope reads it as HTML
