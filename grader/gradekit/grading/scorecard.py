@@ -1,6 +1,6 @@
 """The results of one submission's checks, as they come in."""
 
-from gradekit.model.grade import CheckResult, Grade, Status
+from gradekit.model.grade import RETURNED_POINTS, CheckResult, Grade, Status
 from gradekit.model.plan import Check, Plan, TaskPlan
 from gradekit.model.show import printable
 
@@ -39,7 +39,7 @@ class Scorecard:
     def return_points(self, task: TaskPlan, check: Check, output: str) -> None:
         """Give back a public check's points in a hidden row, because a hidden result is the reason."""
         row = CheckResult(
-            task.id, f"{check.number}.1", "Returned points", True, check.points, 0, "passed", output
+            task.id, f"{check.number}.1", RETURNED_POINTS, True, check.points, 0, "passed", output
         )
         self._results[(*self._key(task, check), 1)] = row
 

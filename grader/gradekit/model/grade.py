@@ -6,6 +6,8 @@ from typing import Literal
 # "pending" has not run yet. "fault" is the grader's own failure, and says nothing about the student.
 Status = Literal["passed", "failed", "pending", "fault"]
 
+RETURNED_POINTS = "Returned points"  # the title of a hidden row that gives a public check's points back
+
 
 @dataclass(frozen=True)
 class CheckResult:
@@ -18,6 +20,11 @@ class CheckResult:
     status: Status
     output: str = ""  # plain text, which may quote the student
     diagnosis: str = ""  # the known mistake that it matches, such as "left out co-parents"
+
+    @property
+    def returns_points_of(self) -> str:
+        """The number of the public check whose points this row gives back, if it is such a row."""
+        return self.number.rpartition(".")[0] if self.title == RETURNED_POINTS and not self.max_score else ""
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,8 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from gradekit.classroom.reports.explanation import has_columns
+from gradekit.classroom.reports.review import review
 from gradekit.classroom.reports.rows import Row, Scheme
 from gradekit.classroom.reports.summary import has_all, summarize
 from gradekit.classroom.reports.text import displayable, number
@@ -37,8 +39,9 @@ def feedback_page(
         "feedback.html",
         scheme=scheme,
         grade=shown,
-        by_task=shown.by_task(),
+        tasks=[] if shown.refusal else review(shown, scheme.extra_credit),
         total=final_score(shown, penalty, adjustment) if release else None,
+        late_cost=shown.score - penalty.applied_to(shown.score) if release else None,
         who=who,
         penalty=penalty,
         adjustment=adjustment,
@@ -67,5 +70,5 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters["number"] = number
-    environment.globals["has_all"] = has_all
+    environment.globals.update(has_all=has_all, has_columns=has_columns)
     return environment
