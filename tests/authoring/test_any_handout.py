@@ -4,12 +4,14 @@ from dataclasses import replace
 
 import nbformat
 import pytest
+from bs4 import BeautifulSoup
 
 from gradekit.authoring.handout.html_page import page
 from gradekit.authoring.handout.ipynb import notebook
 from gradekit.bundles.contents import student_files
 from gradekit.grading.upload import files_at
 from gradekit.model.errors import UsageError
+from gradekit.model.late import LatePolicy
 from sample_exports import write_folder
 
 
@@ -52,6 +54,51 @@ def test_without_a_handout_students_still_get_the_points_the_stubs_and_the_check
 def test_the_page_shows(with_text, text, shown):
     html = page(with_text(text))
     assert shown in html and "<script" not in html and "<mi>&</mi>" not in html
+
+
+def links(html, selector):
+    """Each link's text, with that of the heading that it leads to."""
+    soup = BeautifulSoup(html, "html.parser")
+    return [(link.text, soup.find(id=link["href"][1:]).text) for link in soup.select(selector)]
+
+
+def test_the_contents_follow_the_opening_and_lead_to_two_levels_of_headings(with_text):
+    text = "# Title\n\nOpening.\n\n## One\n\n### Same\n\n#### Deep\n\n## [Two](#one)\n\n### Same\n\n## ?"
+    html = page(with_text(text))
+    found = links(html, "nav a")
+    assert [label for label, _ in found[:5]] == ["One", "Same", "Two", "Same", "?"]
+    assert all(label == heading for label, heading in found) and found[-1][0] == "Before you hand in"
+    assert html.index("Opening.") < html.index("<nav") < html.index('<h2 id="one"')
+    assert 'href="#same"' in html and 'href="#same-2"' in html and 'id="ways"' in html
+
+
+def test_a_mention_of_a_task_leads_to_its_section(with_text):
+    text = (
+        "{{ points_table }}\n\n## Totals\n\nWrite `ways`, after `mean_roll`.\n\n"
+        "```python starter\nways\n```\n\n"
+        "## Part 2: `mean_roll`\n\nSee [`ways`](#Part-2:-mean_roll) and `sides`."
+    )
+    html = page(with_text(text))
+    assert links(html, "td a") == [
+        ("mean_roll", "Part 2: mean_roll"),
+        ("ways", "Totals"),
+        ("roll_best", "roll_best (3 points)"),
+    ]
+    assert links(html, "p a") == [("mean_roll", "Part 2: mean_roll"), ("ways", "Part 2: mean_roll")]
+
+
+def test_the_handout_states_the_late_policy(dice, tmp_path):
+    plain = replace(dice, handout=None)
+    assert "takes no points off for lateness" in page(plain)
+    assert LatePolicy(percent_per_day=10, max_percent=0).in_words() == LatePolicy().in_words()
+
+    late = "\n[late]\ngrace_minutes = 15\npercent_per_day = 10\nmax_percent = 50\n"
+    (config := tmp_path / "course.toml").write_text(dice.config.read_text().partition("[late]")[0] + late)
+    said = (
+        "Late work loses 10% of the points that it earns for each day, or part of a day, "
+        "after the deadline and 15 minutes of grace, up to 50%."
+    )
+    assert said in page(replace(plain, config=config)) and said in notebook(replace(plain, config=config))
 
 
 def test_a_picture_is_inside_the_page_and_the_notebook(with_text, tmp_path):

@@ -70,6 +70,7 @@ def markdown(assignment: Assignment) -> str:
         "worth": worth_of,
         "checks": lambda *tasks: "\n\n".join(f"```python check\n{task}\n```" for task in known(tasks)),
         "libraries": ", ".join(assignment.imports.modules),
+        "late_policy": course.late.in_words(),
         "limits": course.limits,
         "odds": f"{1 / course.false_failure_budget:,.12g}",
         "python": PYTHON,

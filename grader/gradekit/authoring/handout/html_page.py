@@ -5,7 +5,7 @@ import base64
 import html
 import io
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
 from functools import cache
 from typing import Any
@@ -13,10 +13,12 @@ from typing import Any
 import jinja2
 from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from gradekit.authoring.assignment import Assignment
 from gradekit.authoring.handout.filling import TEMPLATES
+from gradekit.authoring.handout.navigation import add_links, anchor_headings, contents, task_anchors
 from gradekit.authoring.handout.outline import blocks
 from gradekit.model.errors import UsageError
 
@@ -28,8 +30,17 @@ def page(assignment: Assignment) -> str:
     """The text of handout.html. Figures and examples are run; they have the starter, and not the solution."""
     outline, namespace = blocks(assignment), {"__name__": "handout"}
     runs_code = any(block.kind in ("example", "figure") for block in outline)
-    parts = []
-    for block in outline:
+    prose = {at: _markdown().parse(block.text) for at, block in enumerate(outline) if block.kind == "prose"}
+    headings = anchor_headings(prose)
+    tasks = task_anchors(assignment.tasks, outline, headings)
+    add_links(prose, headings, tasks)
+    entries = contents(headings)
+
+    parts: list[str] = []
+    opening = 0  # how many parts come before the contents
+    for position, block in enumerate(outline):
+        if entries and position == entries[0].heading.position:
+            opening = len(parts)
         try:
             result = _result(block.text, namespace) if runs_code and block.kind in _RUN else ""
         except Exception as error:
@@ -38,14 +49,26 @@ def page(assignment: Assignment) -> str:
                 f"needs the student's functions is an experiment.\n{block.text}"
             ) from None
         if block.kind == "prose":
-            parts.append(_markdown().render(block.text))
+            parts.append(_html(prose[position]))
         if block.kind in ("example", "experiment", "starter"):
             parts.append(f'<pre class="{block.kind}"><code>{html.escape(block.text)}</code></pre>')
         if block.kind in ("example", "figure"):
             parts.append(result)
-    body = "\n".join(parts)
     template = jinja2.Template((TEMPLATES / "page.html").read_text("utf-8"), autoescape=True)
-    return f"{template.render(title=assignment.course().title, body=body)}\n"
+    text = template.render(
+        title=assignment.course().title,
+        opening="\n".join(parts[:opening]),
+        contents=entries,
+        task_anchors=tasks.values(),
+        html=_html,
+        sections="\n".join(parts[opening:]),
+    )
+    return f"{text}\n"
+
+
+def _html(tokens: Sequence[Token]) -> str:
+    parser = _markdown()
+    return str(parser.renderer.render(tokens, parser.options, {}))
 
 
 @cache
