@@ -2,6 +2,6 @@
 
 from bayeslab.network import BayesNet
 from bayeslab.table import Table, describe
-from gradekit.runtime.checking import check, check_file
+from gradekit.runtime.checking import check, check_file, replay
 
-__all__ = ["BayesNet", "Table", "check", "check_file", "describe"]
+__all__ = ["BayesNet", "Table", "check", "check_file", "describe", "replay"]

@@ -1,17 +1,20 @@
 """How tables, networks and scripted programs travel between the checks and your code."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
 from bayeslab import examples
+from bayeslab.advice import ADVICE
 from bayeslab.network import BayesNet
 from bayeslab.table import Table, describe
 from gradekit import Adapter
-from gradekit.model.show import show
+from gradekit.model.show import literal, show
 from gradekit.model.wire import Record, describe_object
 
-_TABLES_SHOWN = 10
+_ARROWS_SHOWN = 12
 
 
 def script(samples: Sequence[Any]) -> Record:
@@ -91,16 +94,19 @@ class BayesAdapter(Adapter):
 
     def show(self, record: Record) -> tuple[str, str]:
         if record.kind == "table":
-            return "table", f"= ProbTable({show(record.fields[0])}, {show(_listed(record.fields[2]), 8)})"
+            return "table", f"= ProbTable({literal(record.fields[0])}, {_data(record.fields[2])})"
         if record.kind == "network":
             return _show_network(*record.fields)
         if record.kind == "program":
-            return "program", f"returns in turn: {show(record.fields[0])}"
+            return "program", f"= iter({literal(record.fields[0])}).__next__  # returns these in turn"
         if record.kind == "query":
             items = ", ".join(f"s[{show(key)}]" for key in record.fields) or "s"
             return f"lambda s: ({items})" if len(record.fields) > 1 else f"lambda s: {items}", ""
         key, values = record.fields
-        return f"lambda s: {'s' if key is None else f's[{show(key)}]'} in {show(values)}", ""
+        return f"lambda s: {'s' if key is None else f's[{show(key)}]'} in {literal(values)}", ""
+
+    def advice(self) -> Mapping[str, str]:
+        return ADVICE
 
 
 def _is_prob_table(table: Table) -> bool:
@@ -108,8 +114,10 @@ def _is_prob_table(table: Table) -> bool:
     return named or any(hasattr(table, method) for method in ("marginalize", "select", "condition"))
 
 
-def _listed(p: Any) -> Any:
-    return p.tolist() if hasattr(p, "tolist") else p
+def _data(p: Any) -> str:
+    if isinstance(p, np.ndarray) and p.size > 2 and p.min() == p.max():
+        return f"np.full({p.shape}, {literal(p.item(0))})"
+    return literal(p.tolist() if hasattr(p, "tolist") else p)
 
 
 def _show_network(title: str, tables: Sequence[Any]) -> tuple[str, str]:
@@ -119,15 +127,11 @@ def _show_network(title: str, tables: Sequence[Any]) -> tuple[str, str]:
         for name, parents, _ in tables
         if parents or name not in linked
     ]
-    graph = "is  " + ";  ".join(arrows[:40]) + (f";  ... ({len(tables)} variables)" if arrows[40:] else "")
+    graph = ";  ".join(arrows[:_ARROWS_SHOWN]) + (";  ..." if arrows[_ARROWS_SHOWN:] else "")
     if title:
-        return f"examples.{title}", graph
-    if len(tables) > _TABLES_SHOWN or all(p.min() == p.max() for _, _, p in tables):
-        return "net", graph
-    lines = [
-        f"  Table({show(describe([name], parents))}, {show(p.tolist(), 8)})," for name, parents, p in tables
-    ]
-    return "net", "\n".join([f"{graph}, with tables", *lines])
+        return f"examples.{title}", f"is  {graph}"
+    lines = [f"    Table({literal(describe([name], parents))}, {_data(p)})," for name, parents, p in tables]
+    return "net", "\n".join([f"= BayesNet([  # {graph}", *lines, "])"])
 
 
 ADAPTER = BayesAdapter()

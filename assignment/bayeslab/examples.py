@@ -12,6 +12,7 @@ __all__ = [
     "commute",
     "language_model",
     "locked_pair",
+    "long_chain",
     "medical",
     "rare",
     "rare_evidence",
@@ -101,6 +102,14 @@ language_model = BayesNet(
     ]
 )
 """A toy autoregressive model: each word of the response depends on the prompt and on the words before it."""
+
+long_chain = BayesNet(
+    [
+        Table("X1", [0.5, 0.5]),
+        *(Table(f"X{i + 1} | X{i}", [[0.99, 0.01], [0.02, 0.98]]) for i in range(1, 70)),
+    ]
+)
+"""X1 -> X2 -> ... -> X70, whose joint is far too large to form."""
 
 
 def chain(length: int, fidelity: float = 0.8) -> BayesNet:

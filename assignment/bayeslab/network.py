@@ -5,7 +5,7 @@ from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 
-from bayeslab.table import Array, Table
+from bayeslab.table import Array, Table, describe
 
 ROW_TOLERANCE = 1e-6
 
@@ -14,7 +14,7 @@ class BayesNet:
     """A network made from one table for each variable, in any order.
 
     `variables` is in topological order. `parents`, `children`, `size` and `cpt` are looked up by name.
-    `cpt[name]` is read-only, with axes `(*parents[name], name)`.
+    `cpt[name]` is a read-only array, with axes `(*parents[name], name)`. `table(name)` has it as a Table.
 
     >>> net = BayesNet([Table("B | A", [[0.8, 0.2], [0.2, 0.8]]), Table("A", [0.5, 0.5])])
     >>> net.variables, net.parents["B"]
@@ -37,6 +37,10 @@ class BayesNet:
         for name in self.variables:
             for parent in self.parents[name]:
                 self.children[parent] += (name,)
+
+    def table(self, name: str) -> Table:
+        """The variable's local conditional, as a new Table."""
+        return Table(describe([name], self.parents[name]), self.cpt[name])
 
     def __repr__(self) -> str:
         factors = (

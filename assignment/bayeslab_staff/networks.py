@@ -1,4 +1,4 @@
-"""The hidden networks, tables and queries. All of them come from the generator that a check is given."""
+"""The generated networks, tables and queries. All of them come from the generator that a check is given."""
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -14,6 +14,7 @@ Shape = Sequence[Sequence[int]]  # for each node, the positions of its parents
 
 # Few enough that different networks share them, and chosen so that their order and first letters mislead.
 _NAMES = ("Rain", "rain", "Road", "x2", "x10", "x1", "Wind", "W", "Fog", "age", "Zinc", "Bus", "B", "late")
+_PUBLIC_NAMES = ("Sun", "sun", "Snow", "y2", "y10", "y1", "Tide", "T", "Mist", "ice", "Car", "C", "dew")
 
 NEVER = 1e-15  # a chance that no run meets, though it is not 0
 
@@ -32,12 +33,16 @@ def chain(length: int) -> Shape:
 
 
 def local_tables(net: BayesNet) -> list[Table]:
-    return [Table(describe([name], net.parents[name]), net.cpt[name]) for name in net.variables]
+    return [net.table(name) for name in net.variables]
 
 
 class Networks:
-    def __init__(self, rng: np.random.Generator) -> None:
-        self.rng = rng
+    def __init__(self, rng: np.random.Generator, names: Sequence[str] = _NAMES) -> None:
+        self.rng, self._names = rng, names
+
+    def public(self) -> "Networks":
+        """For the public siblings of hidden cases, which have names of their own."""
+        return Networks(self.rng, _PUBLIC_NAMES)
 
     def between(self, low: int, high: int) -> int:
         return int(self.rng.integers(low, high + 1))
@@ -47,7 +52,7 @@ class Networks:
         return [items[index] for index in self.rng.permutation(len(items))[:count]]
 
     def names(self, count: int) -> list[str]:
-        return self.some([*_NAMES, *(f"n{number}" for number in range(count - len(_NAMES)))], count)
+        return self.some([*self._names, *(f"n{number}" for number in range(count - len(self._names)))], count)
 
     def sizes(self, count: int, max_states: float = 200, largest: int = 4) -> list[int]:
         """Mixed, with at least one above 2."""
@@ -110,6 +115,23 @@ class Networks:
         for shape in (FOUR_PARENTS, ((), (0,), (1,), (0, 2), ())):  # the same names, twice
             yield self.on(shape, [2] * 5, names=names)
         yield from (net for net, _, _ in self.repetitive())
+
+    def small(self) -> Iterator[BayesNet]:
+        """The public siblings of `assorted`, each short enough to read."""
+        yield self.on([()], [3])
+        yield self.on(chain(2), [3, 2], zeros=0.3)
+        yield self.on(((), (0,), (0, 1), ()), [3, 1, 2, 2])
+        yield self.on(SHARED_CHILDREN, [2] * 4)
+        yield self.on(((), (), (), (0, 1, 2)), [2] * 4)
+        yield self.on(DIAMOND[:4], [2, 3, 2, 2], zeros=0.2)
+        yield self.on(((), (0,), (0, 1)), [2] * 3)
+        yield self.on(((), (), (0, 1)), [4, 2, 2])
+        yield self.on(chain(4), [2] * 4, names=["y10", "y1", "sun", "Sun"])
+        # Parents in several orders, and of equal sizes, so that a wrong lookup raises no error.
+        for order in ("Car Tide ice", "ice Car Tide", "Tide Car ice"):
+            roots = [Table(name, self.rows([2], floor=0.3)) for name in ("Tide", "ice", "Car")]
+            yield BayesNet([*roots, Table(f"Mist | {order}", self.rows([2] * 4))])
+        yield self.sensors()[0]
 
     def repetitive(self) -> Iterator[tuple[BayesNet, list[str], dict[str, int]]]:
         """What real models have and random tables lack: identical tables, ties, and one reading many times.

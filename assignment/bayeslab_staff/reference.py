@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from bayeslab.expect.graphs import Separated
 from bayeslab.expect.networks import SameNetwork
-from bayeslab.expect.tables import NoTable, SameShares, SameTable
+from bayeslab.expect.tables import NoTable, SameNumbers, SameShares, SameTable
 from bayeslab_staff.paths import SOLUTION
-from gradekit import Close, Equal, Expectation, SameSet
+from gradekit import Equal, Expectation, SameSet
 from gradekit.authoring.recipes import Recipe, from_solution
 from gradekit.model.calls import Call, Raised
 from gradekit.model.wire import Record
@@ -37,4 +38,6 @@ def _expectation(function: str, answer: Any) -> Expectation:
             return SameSet(answer)
         case dict():
             return SameShares(answer)
-    return Close(answer, rtol=1e-6) if isinstance(answer, (float, np.ndarray)) else Equal(answer)
+        case bool() if function == "d_separated":
+            return Separated(answer)
+    return SameNumbers(answer, rtol=1e-6) if isinstance(answer, (float, np.ndarray)) else Equal(answer)

@@ -142,7 +142,7 @@ def test_on_colab_the_first_cell_unpacks_the_kit_once(tmp_path, monkeypatch):
 
 
 def test_the_page_needs_no_other_file(html):
-    sources = re.findall(r'(?:src|href)="(.{22})', html)
+    sources = re.findall(r'(?:src|href)="(?!#)(.{22})', html)
     assert sources == ["data:image/png;base64,"] * TEXT.count("```python figure")
     assert "<script" not in html
     assert 'alt=""' not in html

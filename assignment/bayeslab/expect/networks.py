@@ -1,21 +1,39 @@
 """Networks that students build."""
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
+
+import numpy as np
 
 from bayeslab.adapter import net_from
 from bayeslab.expect.given import given_name
 from bayeslab.expect.tables import side_by_side
 from bayeslab.network import BayesNet
 from gradekit import Expectation, Mismatch
-from gradekit.model.expectations import close, differs
+from gradekit.model.expectations import Relation, close, differs
+from gradekit.model.relations import between_members
 from gradekit.model.show import show
 from gradekit.model.wire import Record
 
 MAX_VARIABLES = 20
 MAX_STATES = 4096
 MAX_QUERY_STATES = 64
+
+IMPOSSIBLE = "the evidence is impossible, so there is nothing for either sampler to estimate"
+
+_RULES = {
+    "arrows": {"H": "Each Ht after H1 has the one parent H(t-1).", "E": "Each Et has the one parent Ht."},
+    "sizes": {"H": "After t steps the position is from 0 to t.", "E": "The reading Et is from 0 to t + 1."},
+    "tables": {
+        "H": (
+            "From every position, also the start and the highest, a step adds 0 or 1, "
+            "each with probability 0.5."
+        ),
+        "E": "At every position, also the highest, the sensor adds 0 or 1, each with probability 0.5.",
+    },
+}
 
 
 def net_in(value: Any, max_variables: int) -> BayesNet:
@@ -33,6 +51,8 @@ def net_in(value: Any, max_variables: int) -> BayesNet:
 
 @dataclass(frozen=True)
 class SameNetwork(Expectation):
+    """A tracking network."""
+
     network: Record
 
     def compare(self, value: Any) -> None:
@@ -51,13 +71,67 @@ class SameNetwork(Expectation):
                 axes = [*expected.parents[name], name]
                 raise Mismatch(f"the table of {name}:\n{side_by_side(axes, wrong, entries)}")
 
+    def relate(self, results: Sequence[Any]) -> Iterator[Relation]:
+        expected, returned = net_from(self.network), net_in(results[0], 200)
+        if set(returned.variables) != set(expected.variables):
+            yield from between_members(returned.variables, expected.variables, "variable")
+            yield Relation(
+                "the variables are not the right ones",
+                "The variables are H1 to Hn and E1 to En, and no others.",
+            )
+            return
+        for what, part in (("arrows", "parents"), ("sizes", "size"), ("tables", "cpt")):
+            ours, theirs = getattr(returned, part), getattr(expected, part)
+            if wrong := [name for name in theirs if not _is_same(ours[name], theirs[name])]:
+                if len(letters := {name[0] for name in wrong}) == 1:
+                    letter = letters.pop()
+                    yield Relation(
+                        f"the variables with the wrong {what} all begin with {letter}", _RULES[what][letter]
+                    )
+                hint = " ".join(_RULES[what].values())
+                yield Relation(f"the variables are right, and the first thing wrong is their {what}", hint)
+                return
+
+
+def _is_same(returned: Any, expected: Any) -> bool:
+    return bool(close(returned, expected).all() if isinstance(expected, np.ndarray) else returned == expected)
+
+
+def require(what: str, least: float, most: float, allowed: tuple[float, float]) -> None:
+    """Of a number that is known to lie from `least` to `most`."""
+    low, high = allowed
+    if most < low * (1 - 1e-4):
+        found, wanted = f"{'' if least == most else 'at most '}{most:.4g}", f"at least {low:g}"
+    elif least > high * (1 + 1e-4):
+        found, wanted = f"{'' if least == most else 'at least '}{least:.4g}", f"at most {high:g}"
+    else:
+        return
+    raise Mismatch(f"{what} is {found}, and it has to be {wanted}", signature=what)
+
 
 @dataclass(frozen=True)
 class Design(Expectation):
-    """A (net, query, evidence) that makes sense, and is small enough to be judged exactly."""
+    """A (net, query, evidence) that makes sense, is small enough to be judged exactly, and may be in range.
+
+    Working the two numbers out takes inference, which is a task. These bounds on them take none.
+    """
+
+    evidence_range: tuple[float, float]
+    error_range: tuple[float, float]
 
     def compare(self, value: Any) -> None:
-        self.parts(value)
+        net, _, evidence = self.parts(value)
+        # Whatever its parents are, an observation has one of these chances.
+        chances = [net.cpt[name].take(seen, axis=-1) for name, seen in evidence.items()]
+        least, most = (math.prod(float(pick(each)) for each in chances) for pick in (np.min, np.max))
+        if not most:
+            raise Mismatch(IMPOSSIBLE)
+        require("P(evidence)", least, most, self.evidence_range)
+        free = [name for name in net.variables if name not in evidence]
+        if all(sum(each in free for each in (*net.parents[name], name)) < 2 for name in net.variables):
+            require(
+                "no table ties two unobserved variables together, so the Gibbs error", 0, 0, self.error_range
+            )
 
     def parts(self, value: Any) -> tuple[BayesNet, list[str], dict[str, int]]:
         if not isinstance(value, (tuple, list)) or len(value) != 3:

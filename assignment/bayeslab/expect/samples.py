@@ -1,6 +1,6 @@
 """Random results, judged by how often simple events happen in them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,8 +9,8 @@ import numpy as np
 from bayeslab.expect.tables import aligned_distribution
 from gradekit import Mismatch
 from gradekit.model.calls import Raised
-from gradekit.model.expectations import differs, numbers
-from gradekit.model.frequencies import Counts, Frequencies
+from gradekit.model.expectations import Relation, differs, numbers
+from gradekit.model.frequencies import Counts, Frequencies, Rarities
 from gradekit.model.show import show
 
 
@@ -29,7 +29,8 @@ class Assignments(Frequencies):
         for result in results:
             self._check_keys(result)
             if not all(isinstance(value, int) and abs(value) < 2**63 for value in result.values()):
-                raise differs("an assignment whose values are integers", result)
+                hint = "Each value has to be one integer, and not an array, a float or a probability."
+                raise differs("an assignment whose values are integers", result, hint, "not integers")
         return {name: np.array([result[name] for result in results], dtype=np.int64) for name in self.size}
 
     def _check_keys(self, result: Any) -> None:
@@ -37,6 +38,8 @@ class Assignments(Frequencies):
             raise differs(
                 f"a dict with the keys {show(set(self.size))}",
                 set(result) if isinstance(result, dict) else result,
+                "The result is one dict, with every variable of the network as a key.",
+                "other keys",
             )
 
     def count(self, results: Sequence[Any]) -> Counts:
@@ -44,7 +47,7 @@ class Assignments(Frequencies):
         for name, column in columns.items():
             if (outside := column[(column < 0) | (column >= self.size[name])]).size:
                 reason = f"expected values of {name} from 0 to {self.size[name] - 1}\nreturned {outside[0]}"
-                raise Mismatch(reason, signature="out of range")
+                raise Mismatch(reason, "A variable's values run from 0 to its size - 1.", "out of range")
         counts = []
         for group in self.groups:
             shape = [self.size[name] for name in group]
@@ -55,6 +58,25 @@ class Assignments(Frequencies):
         counts.append((draws[:, 0 : 2 * half : 2] == draws[:, 1::2]).sum(axis=1))
         counts.append((draws[:, :half] == draws[:, half : 2 * half]).sum(axis=1))
         return np.concatenate(counts)
+
+    def relate(self, results: Sequence[Any]) -> Iterator[Relation]:
+        yield from super().relate(results)
+        counts, bounds = self.count(results), self.bounds
+        wrong = (counts < bounds.low) | (counts > bounds.high)
+        singles, pairs_of_draws = sum(self.size.values()), 2 * len(self.size)
+        if not wrong[:-pairs_of_draws].any():
+            yield Relation(
+                "the frequencies are right, but the draws are not independent of each other",
+                "Draws are copied, sorted or otherwise tied to each other. "
+                "Each needs random numbers of its own.",
+            )
+        elif not wrong[:singles].any():
+            yield Relation("each variable is right on its own, but they do not go together as they should")
+        columns = self.columns(results).values()
+        if max(self.size.values()) > 2 and all(column.max() < 2 for column in columns):
+            yield Relation("no value above 1 ever comes up")
+        if all(column.min() == column.max() for column in columns):
+            yield Relation("every draw is the same")
 
     def event(self, index: int) -> tuple[str, str]:
         for group in self.groups:
@@ -81,10 +103,18 @@ class Samples(Assignments):
             for name, part in parts.items():
                 array = numbers(result[name])
                 if array is None or array.shape != (self.length,):
-                    raise differs(f"for {name} an array of shape ({self.length},)", result[name])
+                    hint = (
+                        "Each variable needs a flat array of exactly num_samples values, even if that is 1."
+                    )
+                    raise differs(
+                        f"for {name} an array of shape ({self.length},)", result[name], hint, "shape"
+                    )
                 if array.dtype.kind == "f":
                     raise Mismatch(
-                        f"expected integers for {name}\nreturned floats, which cannot index a table"
+                        f"expected integers for {name}\nreturned floats, which cannot index a table",
+                        "The arrays have to hold integers. np.zeros and np.empty make floats, "
+                        "unless given a dtype.",
+                        "floats",
                     )
                 part.append(array)
         return {name: np.concatenate(part).astype(np.int64) for name, part in parts.items()}
@@ -119,6 +149,21 @@ class FewDraws(Frequencies):
         seen = tables > 1e-5
         return np.array([len(results) - len(kept), (seen.sum(axis=1) == 1).sum(), *seen.sum(axis=0)])
 
+    def relate(self, results: Sequence[Any]) -> Iterator[Relation]:
+        yield from super().relate(results)
+        raised = self.count(results)[0]
+        if raised < self.bounds.low[0]:
+            yield Relation(
+                "it raises ValueError too seldom, so more draws are kept than should be",
+                "Make exactly num_samples draws, and reject those that disagree. Do not draw more, "
+                "or mend them.",
+            )
+        elif raised > self.bounds.high[0]:
+            yield Relation(
+                "it raises ValueError too often",
+                "One kept draw is enough for an estimate, whichever draw it is.",
+            )
+
     def event(self, index: int) -> tuple[str, str]:
         if index < 2:
             return ("no draw was kept (ValueError)", "all kept draws agreed")[index], "calls"
@@ -129,7 +174,7 @@ class FewDraws(Frequencies):
 
 
 @dataclass(frozen=True)
-class Variety(Frequencies):
+class Variety(Rarities):
     """A short chain on one variable of many values, which shows how many states were counted."""
 
     variable: str

@@ -1,15 +1,17 @@
 """Tables, compared by variable name. Feedback climbs from type, to variables, to shape, to values."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from bayeslab.expect.rivals import Rivals, matching
 from bayeslab.table import Array
-from gradekit import Expectation, Mismatch, Raises
-from gradekit.model.expectations import close, differs, is_number, numbers
+from gradekit import Close, Expectation, Mismatch, Raises
+from gradekit.model.expectations import Relation, close, differs, digest, is_number, numbers
 from gradekit.model.frequencies import NOT_CHANCE
+from gradekit.model.relations import TRANSPOSED, between_numbers, relations
 from gradekit.model.show import columns, show
 from gradekit.model.wire import Record
 
@@ -31,7 +33,10 @@ def aligned(value: Any, variables: Sequence[str], shape: tuple[int, ...]) -> Arr
     if (table := table_in(value)) is None:
         if isinstance(value, Record) and value.kind == "table":
             raise Mismatch("returned a table whose .variables does not name the axes of its .p")
-        raise differs(f"a ProbTable over {show(list(variables))}", value)
+        hint = "The numbers have to come back inside a table, with a description that names their axes."
+        raise differs(
+            f"a ProbTable over {show(list(variables))}", value, "" if isinstance(value, Record) else hint
+        )
     names, p = table
     if set(names) != set(variables):
         raise Mismatch(
@@ -51,10 +56,38 @@ def aligned_distribution(value: Any, variables: Sequence[str], shape: tuple[int,
     if not close(p.sum(), 1):
         raise Mismatch(
             f"expected frequencies that sum to 1\nreturned ones that sum to {p.sum():.7g}",
-            "Is what you divide by the number of samples that you counted?",
-            signature="above" if p.sum() > 1 else "below",
+            "What is counted and what is divided by do not agree. Each sample that is kept adds exactly 1 to "
+            "one entry, and the divisor is the number of those samples.",
+            signature="above" if p.sum() > 1 else "below" if p.any() else "zeros",
         )
     return p
+
+
+def of_the_axes(value: Any, variables: Sequence[str], shape: tuple[int, ...]) -> Iterator[Relation]:
+    """How the axes of a returned table differ from the right ones."""
+    if (table := table_in(value)) is None:
+        return
+    size, right = dict(zip(table[0], table[1].shape, strict=True)), dict(zip(variables, shape, strict=True))
+    if size.keys() > right.keys():
+        yield Relation(
+            "the result has an axis too many",
+            "A variable that is summed out or observed still has an axis. It has to go from both the array "
+            "and the description.",
+        )
+    elif size.keys() < right.keys():
+        yield Relation("the result lacks the axis of a variable that should stay")
+    elif size.keys() == right.keys() and size != right:
+        if sorted(size.values()) == sorted(shape):
+            yield Relation(
+                "the axes have each other's sizes",
+                "The names in the description are in another order than the axes of the array.",
+            )
+        elif all(size[name] <= right[name] for name in size):
+            yield Relation(
+                "an axis of the result is too short",
+                "Each axis needs a place for every value of its variable, however many that has, and whether "
+                "or not they all come up.",
+            )
 
 
 def side_by_side(variables: Sequence[str], wrong: Any, entries: Mapping[str, Any]) -> str:
@@ -74,17 +107,41 @@ class SameTable(Expectation):
     variables: Sequence[str]
     p: Any
     is_built_on: bool = False  # whether other tasks call its methods
+    rivals: Rivals = field(default_factory=dict)
 
     def compare(self, value: Any) -> None:
         expected = np.asarray(self.p)
         returned = aligned(value, self.variables, expected.shape)
         if (wrong := ~close(returned, expected)).any():
-            hint = "NaN usually comes from dividing 0 by 0." if np.isnan(returned).any() else ""
-            raise Mismatch(
-                side_by_side(self.variables, wrong, {"expected": expected, "returned": returned}), hint
-            )
+            table = side_by_side(self.variables, wrong, {"expected": expected, "returned": returned})
+            raise Mismatch(table, signature=digest(returned))
         if self.is_built_on and value.fields[3] is not True:
-            raise Mismatch("expected a ProbTable, whose methods later tasks can call\nreturned a plain Table")
+            hint = "The numbers are right, but a plain Table has none of the methods that later tasks call."
+            raise Mismatch("expected a ProbTable\nreturned a plain Table", hint)
+
+    def relate(self, results: Sequence[Any]) -> Iterator[Relation]:
+        expected = np.asarray(self.p)
+        table = table_in(results[0])
+        if table and set(table[0]) == set(self.variables):
+            returned = table[1].transpose([table[0].index(name) for name in self.variables])
+            if returned.shape == expected.shape:
+                yield from matching(self.rivals, returned)
+            if returned.shape != expected.shape or not close(returned, expected).all():
+                yield from between_numbers(returned, expected)
+        yield from of_the_axes(results[0], self.variables, expected.shape)
+
+
+@dataclass(frozen=True)
+class SameNumbers(Close):
+    """A probability, or an array of them."""
+
+    rivals: Rivals = field(default_factory=dict)
+
+    def relate(self, results: Sequence[Any]) -> Iterator[Relation]:
+        returned = np.array(results[0]) if is_number(results[0]) else numbers(results[0])
+        if returned is not None and returned.shape == np.shape(self.value):
+            yield from matching(self.rivals, returned)
+        yield from super().relate(results)
 
 
 @dataclass(frozen=True)
@@ -92,6 +149,27 @@ class NoTable(Raises):
     def shown(self, value: Any) -> str:
         table = table_in(value)
         return f"a table of {show(table[1].tolist())}" if table else show(value)
+
+    def compare(self, value: Any) -> None:
+        try:
+            super().compare(value)
+        except Mismatch as mismatch:
+            mismatch.signature = _kind_of(value)
+            raise
+
+    def relate(self, results: Sequence[Any]) -> Iterator[Relation]:
+        hint = (
+            "Where the evidence leaves nothing to divide by, there is no answer: "
+            "that has to raise ValueError."
+        )
+        yield Relation(f"it returns {_kind_of(results[0])} where it should raise {self.kind}", hint)
+        yield Relation(f"it returns a value where it should raise {self.kind}", hint)
+
+
+def _kind_of(value: Any) -> str:
+    if (table := table_in(value)) is None:
+        return "None" if value is None else "something"
+    return "NaN" if np.isnan(table[1]).any() else "a table" if table[1].any() else "zeros"
 
 
 @dataclass(frozen=True)
@@ -104,14 +182,37 @@ class Estimate(Expectation):
     high: Array
     risk: float
     remark: str = ""
+    prior: Any = None
 
     def compare(self, value: Any) -> None:
         returned = aligned_distribution(value, self.variables, self.p.shape)
-        if (wrong := (returned < self.low - 1e-6) | (returned > self.high + 1e-6)).any():
+        if (wrong := self._outside(returned)).any():
             ranges = {"accepted from": np.floor(self.low * 1e3) / 1e3, "to": np.ceil(self.high * 1e3) / 1e3}
             table = side_by_side(self.variables, wrong, {"expected": self.p, **ranges, "returned": returned})
             reason = "\n".join(filter(None, [table, self.remark, NOT_CHANCE.format(risk=self.risk * 1.5)]))
-            raise Mismatch(reason, signature=returned.ravel().tolist())
+            raise Mismatch(reason, signature=self.observe([value]))
+
+    def _outside(self, p: Array) -> Any:
+        return (p < self.low - 1e-6) | (p > self.high + 1e-6)
+
+    def observe(self, results: Sequence[Any]) -> Any:
+        return aligned(results[0], self.variables, self.p.shape).ravel().round(3).tolist()
+
+    def relate(self, results: Sequence[Any]) -> Iterator[Relation]:
+        yield from of_the_axes(results[0], self.variables, self.p.shape)
+        if (table := table_in(results[0])) and len(table[0]) == 2 and set(table[0]) == set(self.variables):
+            flipped = table[1].transpose([table[0].index(name) for name in self.variables]).T
+            if flipped.shape == self.p.shape and not self._outside(flipped).any():
+                yield Relation("the result would pass if it were transposed", TRANSPOSED.hint)
+        returned = aligned(results[0], self.variables, self.p.shape)
+        if not close(returned.sum(), 1):
+            yield Relation(f"the result sums to {'less' if returned.sum() < 1 else 'more'} than 1")
+        if self.prior is not None and self.alike(returned.ravel().tolist(), self.prior.ravel().tolist()):
+            yield Relation("the result is near the prior: what is right when nothing is observed")
+        if returned[self.p == 0].any():
+            yield Relation("a value that cannot come up has a share")
+        if (returned[self.low > 0] == 0).any():
+            yield Relation("a value that should come up often has no share")
 
     def alike(self, first: Any, second: Any) -> bool:
         if not (isinstance(first, list) and isinstance(second, list)):
@@ -133,3 +234,6 @@ class SameShares(Expectation):
             ordered = sorted(listed, key=show)
             expected = {key: self.shares[key] for key in sorted(self.shares, key=show)}
             raise differs(show(expected), {key: listed[key] for key in ordered})
+
+    def relate(self, results: Sequence[Any]) -> Iterator[Relation]:
+        return relations({key: share for key, share in results[0].items() if share != 0}, dict(self.shares))

@@ -4,15 +4,17 @@ from itertools import permutations
 
 from bayeslab import BayesNet, Table
 from bayeslab.examples import alarm, locked_pair, medical, telephone
+from bayeslab_staff.features import networks as features
 from bayeslab_staff.networks import COLLIDERS, DIAMOND, SHAPES, TWO_PIECES, Networks, chain
 from bayeslab_staff.reference import answered
+from bayeslab_staff.rivals import explained
 from gradekit import Task
 from gradekit.authoring.tasks import Cases
 
-joint_probability = Task("joint_probability", part=2)
-joint = Task("joint", part=2)
-exact_inference = Task("exact_inference", part=2)
-tracking_network = Task("tracking_network", part=2)
+joint_probability = Task("joint_probability", part=2, features=features.JOINT_PROBABILITY)
+joint = Task("joint", part=2, features=features.NETWORK)
+exact_inference = Task("exact_inference", part=2, features=features.QUESTION)
+tracking_network = Task("tracking_network", part=2, features=features.TRACKING)
 
 TASKS = [joint_probability, joint, exact_inference, tracking_network]
 
@@ -37,13 +39,26 @@ SMOKE = BayesNet(
 @joint_probability.public()
 def single_assignments(networks: Networks) -> Cases:
     """Possible and impossible assignments"""
-    yield answered(joint_probability(alarm, {"B": 1, "E": 0, "A": 1}))
-    yield answered(joint_probability(alarm, {"B": 0, "E": 0, "A": 1}))
-    yield answered(joint_probability(telephone, {"C": 0, "A": 1, "B": 1}))
-    yield answered(joint_probability(FAINT, {"A": 1, "B": 1}))
-    yield answered(joint_probability(SMOKE, {"Fire": 1, "Hall": 1, "Attic": 1}))
+    yield explained(joint_probability(alarm, {"B": 1, "E": 0, "A": 1}))
+    yield explained(joint_probability(alarm, {"B": 0, "E": 0, "A": 1}))
+    yield explained(joint_probability(telephone, {"C": 0, "A": 1, "B": 1}))
+    yield explained(joint_probability(FAINT, {"A": 1, "B": 1}))
+    yield explained(joint_probability(SMOKE, {"Fire": 1, "Hall": 1, "Attic": 1}))
     for _ in range(6):
-        yield answered(joint_probability(PICNIC, networks.possible(PICNIC)))
+        yield explained(joint_probability(PICNIC, networks.possible(PICNIC)))
+    yield explained(joint_probability(PICNIC, {"Sky": 2, "Ants": 1, "Fun": 1, "Photos": 1}))
+    for chance in (1e-9, 1e-14, 1e-20):
+        net = BayesNet([Table("A", [0.6, 0.4]), Table("B | A", [[1 - chance, chance], [0.5, 0.5]])])
+        for value in (0, 1):
+            yield explained(joint_probability(net, {"A": value, "B": 1}))
+    for net in (networks := networks.public()).small():
+        values = networks.possible(net)
+        yield explained(joint_probability(net, {name: values[name] for name in net.variables}))
+        for _ in range(2):
+            yield explained(joint_probability(net, networks.possible(net)))
+    for net in networks.twins():
+        for order in (net.variables, net.variables[::-1]):
+            yield explained(joint_probability(net, dict(zip(order, (0, 0, 1), strict=True))))
 
 
 @joint_probability.hidden(weight=3)
@@ -66,9 +81,10 @@ def assignments_of_any_network(networks: Networks) -> Cases:
 
 @joint.public()
 def joints(networks: Networks) -> Cases:
-    """The joint of each example"""
-    for net in (alarm, medical, telephone, PICNIC, SMOKE):
-        yield answered(joint(net))
+    """The joints of the examples and of other small networks"""
+    networks = networks.public()
+    for net in (alarm, medical, telephone, PICNIC, SMOKE, FAINT, *networks.small(), *networks.twins()):
+        yield explained(joint(net))
 
 
 @joint.hidden(weight=3)
@@ -80,7 +96,7 @@ def joints_of_any_network(networks: Networks) -> Cases:
 
 @exact_inference.public(weight=2, seconds=2)
 def lecture_queries(networks: Networks) -> Cases:
-    """The lectures' queries, and unlikely and impossible evidence"""
+    """The lectures' queries and others, and unlikely and impossible evidence"""
     for net, query, evidence in (
         (alarm, ["A"], {}),
         (alarm, ["B"], {"A": 1}),
@@ -97,7 +113,23 @@ def lecture_queries(networks: Networks) -> Cases:
         (FAINT, ["A"], {"B": 1}),
         (SMOKE, ["Fire"], {"Hall": 1, "Attic": 1}),
     ):
-        yield answered(exact_inference(net, query, evidence))
+        yield explained(exact_inference(net, query, evidence))
+    for net in (networks := networks.public()).small():
+        for queried, observed in ((1, 1), (2, 1), (1, 2), (3, 0)):
+            yield explained(exact_inference(net, *networks.question(net, queried, observed)))
+    for net in networks.twins():
+        for value in (0, 1):
+            yield explained(exact_inference(net, net.variables[:1], {net.variables[-1]: value}))
+    for question in networks.repetitive():
+        yield explained(exact_inference(*question))
+    for order in permutations(("Sky", "Ants", "Fun")):
+        yield explained(exact_inference(PICNIC, order, {"Photos": 1}))
+    for order in permutations("CAH"):
+        yield explained(exact_inference(medical, list(order), {"I": 0}))
+    for chance in (1e-10, 1e-30, 0):
+        net, evidence = networks.with_rare_signs(chain(3), chance, [2] * 3)
+        yield explained(exact_inference(net, net.variables[:1], evidence))
+    yield from _contradictions(networks)
 
 
 @exact_inference.hidden(weight=4, seconds=3)
@@ -135,7 +167,11 @@ def unlikely_and_impossible(networks: Networks) -> Cases:
             roots = [name for name in net.variables if not net.parents[name]]
             for name in roots if shape is TWO_PIECES else roots[:1]:
                 yield answered(exact_inference(net, [name], evidence))
-    # Two observations contradict each other, through a variable that the query does not depend on.
+    yield from _contradictions(networks)
+
+
+def _contradictions(networks: Networks) -> Cases:
+    """Two observations contradict each other, through a variable that the query does not depend on."""
     first, middle, last, apart = networks.names(4)
     copies = [Table(f"{b} | {a}", [[1, 0], [0, 1]]) for a, b in ((first, middle), (middle, last))]
     net = BayesNet([Table(first, networks.rows([2])), Table(apart, networks.rows([3])), *copies])
@@ -148,8 +184,8 @@ def unlikely_and_impossible(networks: Networks) -> Cases:
 
 @tracking_network.public(weight=2)
 def short_tracks(networks: Networks) -> Cases:
-    """Tracks of one, two and five steps"""
-    for steps in (1, 2, 5):
+    """Tracks of one to eleven steps"""
+    for steps in (2, 1, 5, 3, 9, 4, 10, 11):
         yield answered(tracking_network(steps))
 
 

@@ -6,8 +6,10 @@ from itertools import pairwise, permutations, product
 import numpy as np
 
 from bayeslab import BayesNet, Table
-from bayeslab.examples import alarm, locked_pair, medical, telephone
+from bayeslab.examples import alarm, commute, locked_pair, medical, telephone
+from bayeslab.expect.graphs import CHILD, CO_PARENT, ITSELF, PARENT, STRANGER, Blanket
 from bayeslab_staff.checks.exact import FAINT, PICNIC, SMOKE
+from bayeslab_staff.features import networks as features
 from bayeslab_staff.networks import (
     COLLIDERS,
     DIAMOND,
@@ -19,15 +21,16 @@ from bayeslab_staff.networks import (
     chain,
 )
 from bayeslab_staff.reference import answered, reference
+from bayeslab_staff.rivals import explained
 from bayeslab_staff.statistics import contrast, signs, tolerances
 from bayeslab_staff.statistics.laws import Model
 from gradekit import RNG, Equal, Task
 from gradekit.authoring.tasks import Cases, Draft
 
-markov_blanket = Task("markov_blanket", part=4)
-gibbs_conditional = Task("gibbs_conditional", part=4)
-gibbs_sweep = Task("gibbs_sweep", part=4)
-gibbs_inference = Task("gibbs_inference", part=4)
+markov_blanket = Task("markov_blanket", part=4, features=features.BLANKET)
+gibbs_conditional = Task("gibbs_conditional", part=4, features=features.CONDITIONAL)
+gibbs_sweep = Task("gibbs_sweep", part=4, features=features.SWEEP)
+gibbs_inference = Task("gibbs_inference", part=4, features=features.CHAIN)
 
 TASKS = [markov_blanket, gibbs_conditional, gibbs_sweep, gibbs_inference]
 
@@ -37,10 +40,25 @@ HUB: Shape = ((), (0,), (1,), (1,), (), (1, 4))
 
 @markov_blanket.public()
 def blankets_in_the_examples(networks: Networks) -> Cases:
-    """The blanket of each variable in the examples"""
-    for net in (alarm, medical, telephone, PICNIC):
+    """The blanket of each variable in the examples, and in other small graphs"""
+    networks = networks.public()
+    graphs = [networks.graph(shape) for shape in (*SHAPES, HUB, SHARED_CHILDREN)]
+    alike = networks.graph(((), (), (0, 1), (2,), ()), ["y1", "y10", "Sun", "sun", "y"])
+    graphs += [networks.graph(networks.shape(6, 1.6)) for _ in range(4)]
+    for net in (alarm, medical, telephone, commute, PICNIC, *graphs, alike):
         for name in net.variables:
-            yield answered(markov_blanket(net, name))
+            yield (
+                markov_blanket(net, name),
+                Blanket(reference.markov_blanket(net, name), roles=_roles(net, name)),
+            )
+
+
+def _roles(net: BayesNet, name: str) -> dict[str, list[str]]:
+    members = {PARENT: net.parents[name], CHILD: net.children[name], ITSELF: [name]}
+    members[CO_PARENT] = [each for child in net.children[name] for each in net.parents[child] if each != name]
+    return {
+        other: [role for role in members if other in members[role]] or [STRANGER] for other in net.variables
+    }
 
 
 @markov_blanket.hidden(weight=3)
@@ -73,14 +91,25 @@ def _blanket_alone(net: BayesNet, name: str, assignment: dict[str, int]) -> dict
 @gibbs_conditional.public(weight=2)
 def conditionals_in_the_examples(networks: Networks) -> Cases:
     """Each variable of the examples, given everything or its blanket alone"""
-    yield answered(gibbs_conditional(telephone, "B", {"A": 1, "C": 1}))
-    yield answered(gibbs_conditional(FAINT, "A", {"A": 0, "B": 1}))
-    yield answered(gibbs_conditional(SMOKE, "Fire", {"Hall": 1, "Attic": 1}))
+    yield explained(gibbs_conditional(telephone, "B", {"A": 1, "C": 1}))
+    yield explained(gibbs_conditional(FAINT, "A", {"A": 0, "B": 1}))
+    yield explained(gibbs_conditional(SMOKE, "Fire", {"Hall": 1, "Attic": 1}))
     for net in (alarm, medical, PICNIC):
         for name in net.variables:
             assignment = networks.possible(net)
-            yield answered(gibbs_conditional(net, name, assignment))
-            yield answered(gibbs_conditional(net, name, _blanket_alone(net, name, networks.possible(net))))
+            yield explained(gibbs_conditional(net, name, assignment))
+            yield explained(gibbs_conditional(net, name, _blanket_alone(net, name, networks.possible(net))))
+    networks = networks.public()
+    for net in (*networks.small(), networks.on(HUB, [2, 3, 2, 2, 2, 2])):
+        for name in net.variables:
+            yield explained(gibbs_conditional(net, name, networks.possible(net)))
+            yield explained(gibbs_conditional(net, name, _blanket_alone(net, name, networks.possible(net))))
+    for net in networks.twins():
+        for names in (net.variables, net.variables[::-1]):
+            yield explained(gibbs_conditional(net, names[0], dict(zip(names, (0, 0, 1), strict=True))))
+    for chance in (1e-9, 1e-30):
+        net, evidence = networks.with_rare_signs(chain(2), chance, [3, 2])
+        yield explained(gibbs_conditional(net, net.variables[0], evidence))
 
 
 @gibbs_conditional.hidden(weight=4, seconds=2)
@@ -156,6 +185,28 @@ def sweeps_on_the_examples(networks: Networks) -> Cases:
     yield _sweeps(locked_pair, {"A": 1, "B": 1}, ["A", "B"], 50)
     yield _sweeps(telephone, {"A": 0, "B": 1, "C": 1}, ("B", "A"), 250)
     yield _sweeps(PICNIC, {"Sky": 2, "Ants": 1, "Fun": 0, "Photos": 1}, ["Sky", "Ants", "Fun"], 250)
+    # Each copies the other almost surely, so the one that is updated first gives way.
+    echo = BayesNet([Table("Tide", [0.5, 0.5]), Table("Mist | Tide", [[0.99, 0.01], [0.01, 0.99]])])
+    for free in (["Tide", "Mist"], ["Mist", "Tide"], ["Mist"]):
+        yield _sweeps(echo, {"Tide": 0, "Mist": 1}, free, 60)
+    for row, calls in (([0.15, 0, 0.5, 0.35], 300), ([*[0.1] * 5, 0.5], 600), ([0.2, 0.6, 0.2], 300)):
+        yield _sweeps(BayesNet([Table("Sky", row)]), {"Sky": 2}, ["Sky"], calls)
+    yield _sweeps(alarm, {"B": 1, "E": 1, "A": 1}, ["B", "E"], 100)
+    yield _sweeps(SMOKE, {"Fire": 0, "Hall": 1, "Attic": 1}, ["Fire"], 150)
+    networks = networks.public()
+    net, query, _ = networks.coins()
+    yield _sweeps(net, dict.fromkeys(query, 0), query, 150)
+    for net in networks.twins([()]):
+        yield _sweeps(net, dict.fromkeys(net.variables, 0), net.variables, 100)
+    net = _locked(networks, 3)
+    yield _sweeps(net, networks.possible(net), networks.some(net.variables), 80)
+    net, evidence = networks.with_rare_signs(chain(2), 1e-30, [3, 2])
+    yield _sweeps(net, networks.possible(net) | evidence, net.variables[:1], 120)
+    net = networks.restless(6)
+    start = dict.fromkeys(net.variables, 0)
+    yield gibbs_sweep(net, start, (), RNG), Equal(start)
+    for names in (net.variables[1:4], net.variables[::-1]):
+        yield _sweeps(net, start, names, 8)
 
 
 @gibbs_sweep.hidden(weight=3, seconds=4)
@@ -243,17 +294,42 @@ def _only_a_chain_passes(networks: Networks) -> Cases:
     yield _short_runs(networks, 12)
 
 
-@gibbs_inference.public(weight=2, seconds=3)
+@gibbs_inference.public(weight=2, seconds=6)
 def chains_on_the_examples(networks: Networks) -> Cases:
     """Estimates are near the truth, and a locked chain stays where it starts"""
     yield _run(locked_pair, ["A"], [], {"A": 1, "B": 1}, 10)
     yield _run(FAINT, ["A"], ["B"], {"A": 0, "B": 1}, 400)
     yield _run(PICNIC, ["Sky"], ["Photos", "Fun"], {"Sky": 2, "Ants": 1, "Fun": 0, "Photos": 0}, 600)
+    networks = networks.public()
     yield _staircase(networks)
     yield _staircase(networks, slice(1))
     yield from _only_a_chain_passes(networks)
     net = networks.restless(4)
     yield signs.every_variable_moves(gibbs_inference, net, net.variables, calls=10)
+    yield _run(alarm, ["E", "A"], ["B"], {"B": 1, "E": 0, "A": 1}, 60)
+    yield _run(locked_pair, ["A"], ["B"], {"A": 0, "B": 0}, 10)
+    coins = [Table(name, [0.5, 0.5]) for name in ("Left", "Right")]
+    either = BayesNet(
+        [*coins, Table("Lamp | Left Right", lambda a, b, lit: lit == (a or b), shape=(2, 2, 2))]
+    )
+    yield _run(either, ["Left", "Right"], ["Lamp"], {"Left": 1, "Right": 1, "Lamp": 1}, 150)
+    for seen in (0, 1):  # an observed cause, which would all but never keep its value if it were resampled
+        cause = Table("Comet", np.roll([0.001, 0.999], seen))
+        net = BayesNet([cause, Table("Tide | Comet", [[0.9, 0.1], [0.1, 0.9]])])
+        yield _run(net, ["Tide"], ["Comet"], {"Comet": seen, "Tide": 0}, 100)
+    yield _run(BayesNet([Table("Sky", [0.2, 0.5, 0.3, 0])]), ("Sky",), [], {"Sky": 0}, 400)
+    yield _run(BayesNet([Table("Tide", [0.8, 0.2])]), ["Tide"], [], {"Tide": 1}, 700)
+    net, query, evidence = networks.opposites()
+    yield _run(net, query[::-1], list(evidence), dict.fromkeys(query, 0) | evidence, 120)
+    net, query, evidence = networks.ruling_out()
+    yield _run(net, query, list(evidence), {query[0]: 3, **evidence}, 40)
+    for net in networks.twins([()]):
+        yield _run(net, net.variables, [], dict.fromkeys(net.variables, 0), 150)
+    yield _distant_hold(networks, downwards=True)
+    yield signs.no_extra_sweeps(gibbs_inference, networks, calls=6)
+    yield signs.no_long_burn_in(gibbs_inference, networks, calls=3)
+    yield signs.one_chain(gibbs_inference, networks, sweeps=10, calls=5)
+    yield signs.every_sweep_counts(gibbs_inference, networks, sweeps=1300)
 
 
 @gibbs_inference.hidden(weight=4, seconds=6)

@@ -5,9 +5,10 @@ from itertools import permutations
 
 import numpy as np
 
-from bayeslab import BayesNet, Table, describe
+from bayeslab import BayesNet, Table, describe, examples
 from bayeslab.table import Array
 from bayeslab_staff.bif import read_bif
+from bayeslab_staff.checks.exact import PICNIC
 from bayeslab_staff.networks import Networks, Shape, chain, local_tables
 from bayeslab_staff.paths import NETWORKS
 from bayeslab_staff.reference import answered
@@ -23,8 +24,7 @@ TASKS = [large_networks]
 @large_networks.public(seconds=0.5, gate=True)
 def long_chain(networks: Networks) -> Cases:
     """A chain of 70 variables"""
-    links = [Table(f"X{n + 1} | X{n}", [[0.99, 0.01], [0.02, 0.98]]) for n in range(1, 70)]
-    yield answered(large_networks(BayesNet([Table("X1", [0.5, 0.5]), *links]), ["X1"], {"X70": 1}))
+    yield answered(large_networks(examples.long_chain, ["X1"], {"X70": 1}))
 
 
 Piece = tuple[Shape, Shape]  # the unobserved nodes, and then the observed ones
@@ -63,29 +63,50 @@ def _side_by_side(*pieces: Piece) -> Piece:
     return unobserved, observed
 
 
-@large_networks.hidden(weight=2, seconds=5)
+@large_networks.public(seconds=2)
+def order_and_underflow(networks: Networks) -> Cases:
+    """Hubs, evidence too unlikely for a float, and impossible evidence far from the query"""
+    networks = networks.public()
+    for piece, sizes in ((_spokes(30), (2, 2)), (_shared_cause(30), (2, 2)), (_families(18), (3, 3))):
+        yield _question_on(networks, piece, sizes)
+    for count in (3, 14):  # the signs pull both ways, and 14 of either kind are too unlikely for a float
+        strong = [[1e-25, 1 - 1e-25], [1 - 1e-25, 1e-25]]
+        signs = {f"Sign{n:02}": n // count for n in range(2 * count)}
+        net = BayesNet([Table("Cause", [0.3, 0.7]), *(Table(f"{sign} | Cause", strong) for sign in signs)])
+        yield answered(large_networks(net, ["Cause"], signs))
+    yield _under_faint_signs(networks, PICNIC, "Fun", ["Photos", "Sky"], {"Ants": 0})
+    apart = BayesNet([*local_tables(examples.locked_pair), Table("Snow", [0.4, 0.6])])
+    yield answered(large_networks(apart, ["Snow"], {"A": 0, "B": 1}))
+
+
+def _question_on(networks: Networks, piece: Piece, sizes: tuple[int, int]) -> Draft:
+    unobserved, observed = piece
+    names = networks.names(len(unobserved) + len(observed))
+    net = networks.on([*unobserved, *observed], [networks.between(*sizes) for _ in names], names=names)
+    values = networks.possible(net)
+    query = [names[len(unobserved) - 4], names[2]]
+    return answered(large_networks(net, query, {name: values[name] for name in names[len(unobserved) :]}))
+
+
+@large_networks.hidden(weight=1.5, seconds=5)
 def wide_and_deep(networks: Networks) -> Cases:
     """Large networks, in some of which the order of elimination matters"""
     ladder: Shape = [(), (0,), *((node - 2, node - 1) if node % 2 else (node - 2,) for node in range(2, 80))]
-    for (unobserved, observed), sizes in (
+    for piece, sizes in (
         (_spokes(60), (2, 3)),
         (_shared_cause(40), (2, 3)),
         ((ladder[:-2], ladder[-2:]), (2, 3)),
         (_families(22), (3, 3)),
         (_side_by_side(_spokes(20), _shared_cause(20), _centipede(20)), (3, 3)),  # no fixed order suits all
     ):
-        names = networks.names(len(unobserved) + len(observed))
-        net = networks.on([*unobserved, *observed], [networks.between(*sizes) for _ in names], names=names)
-        values = networks.possible(net)
-        query = [names[len(unobserved) - 4], names[2]]
-        yield answered(large_networks(net, query, {name: values[name] for name in names[len(unobserved) :]}))
+        yield _question_on(networks, piece, sizes)
     for path in sorted(NETWORKS.glob("*")):
         if path.name.lower().endswith((".bif", ".bif.gz")):
             net = _with_plain_names(read_bif(path))
             yield answered(large_networks(net, *networks.question(net, 1, 3)))
 
 
-@large_networks.hidden(weight=2, seconds=5)
+@large_networks.hidden(weight=1.5, seconds=5)
 def hundreds_of_observations(networks: Networks) -> Cases:
     """Evidence too unlikely for a float, and impossible evidence far from the query"""
     # 200 strong signs point one way and 200 the other, so neither may be rounded away before both are in.

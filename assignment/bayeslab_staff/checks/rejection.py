@@ -8,7 +8,8 @@ import numpy as np
 from bayeslab import BayesNet, Table, describe
 from bayeslab.adapter import reading, requiring, script
 from bayeslab.examples import alarm, locked_pair, medical, telephone
-from bayeslab_staff.checks.exact import FAINT, PICNIC
+from bayeslab_staff.checks.exact import FAINT, PICNIC, SMOKE
+from bayeslab_staff.features import networks as features
 from bayeslab_staff.networks import COLLIDERS, DIAMOND, FOUR_PARENTS, THREE_PARENTS, Networks, Shape, chain
 from bayeslab_staff.reference import answered
 from bayeslab_staff.statistics import contrast, signs, tolerances
@@ -16,9 +17,9 @@ from bayeslab_staff.statistics.laws import Model
 from gradekit import RNG, Task
 from gradekit.authoring.tasks import Cases, Draft
 
-forward_sample = Task("forward_sample", part=3)
-rejection_sampling = Task("rejection_sampling", part=3)
-rejection_inference = Task("rejection_inference", part=3)
+forward_sample = Task("forward_sample", part=3, features=[*features.NETWORK, *features.DRAWS])
+rejection_sampling = Task("rejection_sampling", part=3, features=features.REJECTION_SAMPLING)
+rejection_inference = Task("rejection_inference", part=3, features=[*features.QUESTION, *features.DRAWS])
 
 TASKS = [forward_sample, rejection_sampling, rejection_inference]
 
@@ -32,12 +33,39 @@ def _single_draws(networks: Networks) -> Draft:
     return _samples(BayesNet([Table(networks.names(1)[0], [0.5, 0.5])]), 1, calls=60)
 
 
-@forward_sample.public(weight=2, seconds=3)
+def _picky(order: str) -> BayesNet:
+    """Each row of the child's table picks a value of its own, so a draw from the wrong row shows at once."""
+    roots = [Table("Tide", [0.5, 0.5]), Table("ice", [0.4, 0.6]), Table("Car", [0.6, 0.4])]
+    return BayesNet([*roots, Table(f"Mist | {order}", np.eye(8, dtype=int).reshape(2, 2, 2, 8))])
+
+
+@forward_sample.public(weight=2, seconds=4)
 def samples_of_the_examples(networks: Networks) -> Cases:
     """Samples follow the joint, and each call gives new ones"""
     yield _samples(alarm, 400)
     yield _samples(PICNIC, 1000)
     yield _samples(telephone, 1, calls=120)
+    yield _samples(locked_pair, 2, calls=80)
+    yield _samples(SMOKE, 400)
+    for order in ("Car Tide ice", "Tide ice Car", "ice Car Tide"):
+        yield _samples(_picky(order), 120)
+    for row in ([0.8, 0.2], [0, 1], [0.2, 0.5, 0.3], [0.15, 0, 0.5, 0.35], [*[0.1] * 5, 0.5]):
+        yield _samples(BayesNet([Table("Sky", row)]), 900)
+    yield _samples(BayesNet([Table("Snow", [0.5, 0.5]), Table("Mist", [0.5, 0.5]), Table("T", [1.0])]), 300)
+    yield _samples(BayesNet([Table("Comet", [0.004, 0.992, 0.004])]), 6000)
+    networks = networks.public()
+    for net in networks.twins(chain(2)):
+        yield _samples(net, 150)
+    yield _samples(_of_two_digits(networks.names(3)), 100)
+    yield signs.no_draw_is_a_copy(forward_sample, networks, 1500)
+
+
+def _of_two_digits(names: Sequence[str]) -> BayesNet:
+    """The parents' values run together in a key such as "111"."""
+    *parents, child = names
+    either = (np.eye(12)[1] + np.eye(12)[11]) / 2
+    copying = Table(describe([child], parents), lambda *v: v[2] == (v[0] == 1), shape=(12, 12, 2))
+    return BayesNet([*(Table(name, either) for name in parents), copying])
 
 
 @forward_sample.hidden(weight=3, seconds=4)
@@ -57,10 +85,7 @@ def samples_of_any_network(networks: Networks) -> Cases:
     *parents, child = networks.names(5)
     wide = Table(describe([child], parents), lambda *v: v[4] == (4 in (v[0], v[3])), shape=(5, 5, 5, 5, 2))
     yield _samples(BayesNet([*(Table(name, [0.1] * 4 + [0.6]) for name in parents), wide]), 150)
-    # Values of two digits, which run together in a key such as "111".
-    either = (np.eye(12)[1] + np.eye(12)[11]) / 2
-    copying = Table(describe([child], parents[:2]), lambda *v: v[2] == (v[0] == 1), shape=(12, 12, 2))
-    yield _samples(BayesNet([*(Table(name, either) for name in parents[:2]), copying]), 100)
+    yield _samples(_of_two_digits([*parents[:2], child]), 100)
     yield _single_draws(networks)
 
 
@@ -102,6 +127,23 @@ def scripted_programs(networks: Networks) -> Cases:
     yield _scripted(days, reading("sky"), requiring("rain", 0))
     yield _scripted(days, reading("rain"), requiring("sky", "fog"))
     yield _scripted(days, reading("sky", "rain"), requiring("rain", 0, 1))
+    for samples in (
+        [7],
+        [3, 3, 3],
+        [0, 1, 0],
+        [True, False, True],
+        ["b", "", "b"],
+        [None, None],
+        [None, 1],
+        ["a", 0.5, 0.5],
+        [0.5, 1.5],
+    ):
+        yield _scripted(samples, reading(), requiring(None, *dict.fromkeys(samples)))
+    yield _scripted([7], reading(), requiring(None, 8))
+    yield _scripted([(0, 1), (1, 0), (2, 1), (0, 1), (5, 2)], reading(0), reading(1))
+    yield _scripted([(1, 2), (), (2, 1), (1, 2)], reading(), requiring(None, (), (1, 2), (2, 1)))
+    for evidence in (requiring(None, 1, 6), requiring(None, 6)):
+        yield _scripted([1] * 2500 + [6], reading(), evidence)
 
 
 @rejection_sampling.hidden(weight=3)
@@ -154,15 +196,30 @@ def _telling(
     return networks.best_of(80, make, merit)
 
 
-@rejection_inference.public(weight=2, seconds=3)
+@rejection_inference.public(weight=2, seconds=4)
 def estimates_on_the_examples(networks: Networks) -> Cases:
     """Estimates are near the truth, and with no draw kept there is none"""
     yield _estimate(telephone, ["A"], {"B": 0, "C": 1}, 800)
     yield _estimate(PICNIC, ("Photos", "Sky"), {"Fun": 1}, 600)
     yield _estimate(medical, ["H"], {}, 300)
-    yield _few(locked_pair, ["A"], {"B": 0}, 1, 80)
+    yield _few(telephone, ["A"], {"B": 0}, 1, 120)
     yield _nothing(alarm, ["B"], {"A": 0, "E": 1})
     yield _nothing(FAINT, ["A"], {"B": 1})
+    yield _estimate(alarm, ["B", "E"], {"A": 0}, 60)
+    for query, evidence in ((["A", "B"], {}), (["B"], {"A": 1}), (["A"], {"B": 1}), (("A",), {"B": 0})):
+        yield _estimate(locked_pair, query, evidence, 200)
+    yield _estimate(PICNIC, ["Ants", "Photos"], {"Sky": 2}, 600)
+    yield _estimate(_picky("Tide ice Car"), ["Mist"], {"Car": 1, "Tide": 0, "ice": 0}, 300)
+    yield _estimate(_picky("Tide ice Car"), ["ice", "Car", "Tide"], {"Mist": 6}, 300)
+    yield _estimate(_picky("Tide ice Car"), ["Tide", "Car"], {"Mist": 4}, 300)
+    yield _few(telephone, ["A"], {"B": 1}, 3, 80)
+    networks = networks.public()
+    yield _estimate(*networks.ruling_out(), 200)
+    yield _estimate(*networks.sensors(), 700)
+    for net in networks.twins([()]):
+        yield _estimate(net, net.variables, {}, 150)
+    yield _nothing(BayesNet([Table("Snow", [1, 0]), Table("Mist", [0.5, 0.5])]), ["Mist"], {"Snow": 1})
+    yield signs.every_draw_counts(rejection_inference, networks, prime=2503)
 
 
 @rejection_inference.hidden(weight=3, seconds=4)

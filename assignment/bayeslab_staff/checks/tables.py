@@ -1,21 +1,24 @@
 """Part 1: tables."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, permutations
 
 import numpy as np
 
 from bayeslab import Table, describe
 from bayeslab.examples import sun_and_rain
+from bayeslab_staff.features import tables as features
 from bayeslab_staff.networks import Networks, local_tables
 from bayeslab_staff.reference import answered
+from bayeslab_staff.rivals import explained
 from gradekit import Task
 from gradekit.authoring.tasks import Cases
+from gradekit.model.calls import Call
 
-multiply = Task("multiply", part=1)
-marginalize = Task("marginalize", part=1, owner="ProbTable")
-select = Task("select", part=1, owner="ProbTable")
-condition = Task("condition", part=1, owner="ProbTable")
+multiply = Task("multiply", part=1, features=features.MULTIPLY)
+marginalize = Task("marginalize", part=1, owner="ProbTable", features=features.MARGINALIZE)
+select = Task("select", part=1, owner="ProbTable", features=features.SELECT)
+condition = Task("condition", part=1, owner="ProbTable", features=features.CONDITION)
 
 TASKS = [marginalize, select, condition, multiply]
 
@@ -47,6 +50,24 @@ def _tables(networks: Networks) -> Iterator[Table]:
         yield Table(describe(table.gen_vars, table.cond_vars, {seen: 1}, {assumed: 0}), table.p * 0.3)
 
 
+def _small_joints(networks: Networks) -> Iterator[Table]:
+    """The public siblings of `_joints`."""
+    for sizes in ([3], [2, 2, 2], [2, 1, 3], [2, 3, 2, 2]):
+        names = networks.names(len(sizes))
+        yield networks.table(names, [], dict(zip(names, sizes, strict=True)), zeros=0.15)
+    for alike in (["sun", "Sun", "S"], ["y", "y1", "y10"]):
+        yield networks.table(alike, [], dict.fromkeys(alike, 2))
+    yield Table("Tide Mist", np.array([[1, 1], [1, 1], [2, 2]]) / 8)  # with ties
+
+
+def _small_tables(networks: Networks) -> Iterator[Table]:
+    """And those of `_tables`."""
+    yield from _small_joints(networks)
+    yield networks.table(["Tide", "Car"], ["Snow", "Mist"], dict.fromkeys(["Tide", "Car", "Snow", "Mist"], 2))
+    yield Table("Late Bus=1 | Sky Wind=0", networks.rows([3, 2]) / 4)
+    yield Table("Snow ice", networks.rows([2, 2]) / 1e12)
+
+
 def _subsets(networks: Networks, names: tuple[str, ...]) -> Iterator[list[str]]:
     for count in range(len(names) + 1):
         for subset in combinations(names, count):
@@ -65,11 +86,15 @@ def _evidence(networks: Networks, table: Table) -> Iterator[dict[str, int]]:
 def summing_out(networks: Networks) -> Cases:
     """Summing out none, one, several or all of the variables"""
     for names in (["R"], ["S"], [], ["R", "S"]):
-        yield answered(marginalize(sun_and_rain, *names))
+        yield explained(marginalize(sun_and_rain, *names))
     for names in (["Wind"], ["Sky"], ["Rain"], ["Rain", "Wind"], ["Wind", "Sky"]):
-        yield answered(marginalize(SKY, *names))
-    yield answered(marginalize(PARTLY_SEEN, "Rain"))
-    yield answered(marginalize(Table("Sky Rain | Wind", SKY.p / SKY.p.sum((1, 2), keepdims=True)), "Sky"))
+        yield explained(marginalize(SKY, *names))
+    yield explained(marginalize(PARTLY_SEEN, "Rain"))
+    yield explained(marginalize(Table("Sky Rain | Wind", SKY.p / SKY.p.sum((1, 2), keepdims=True)), "Sky"))
+    for table in _small_tables(networks := networks.public()):
+        for names in _subsets(networks, table.gen_vars):
+            yield explained(marginalize(table, *names))
+    yield explained(marginalize(Table("Rain=1", 0.2)))
 
 
 @marginalize.hidden(weight=3)
@@ -84,12 +109,19 @@ def summing_out_of_any_table(networks: Networks) -> Cases:
 def selecting(networks: Networks) -> Cases:
     """Selecting by none, one, several or all of the variables"""
     for evidence in ({"R": 1}, {"S": 0}, {}, {"R": 0, "S": 1}, {"R": 1, "Other": 0}):
-        yield answered(select(sun_and_rain, evidence))
+        yield explained(select(sun_and_rain, evidence))
     for evidence in ({"Sky": 2}, {"Rain": 1, "Wind": 0}, {"Wind": 1, "Sky": 2}, {"Sky": 1, "Rain": 0}):
-        yield answered(select(SKY, evidence))
-    yield answered(select(LATE, {"Bus": 1}))
-    yield answered(select(LATE, {"Late": 1}))
-    yield answered(select(PARTLY_SEEN, {"Rain": 1}))
+        yield explained(select(SKY, evidence))
+    yield explained(select(LATE, {"Bus": 1}))
+    yield explained(select(LATE, {"Late": 1}))
+    for evidence in ({"Other": 1}, {"Other": 1, "Sky": 1}, {"Other": 0, "Rain": 1, "Wind": 1}):
+        yield explained(select(SKY, evidence))
+    for evidence in ({"Rain": 1}, {"Wind": 1, "Sky": 0}, {"Sk": 1, "rain": 0, "Rains": 1}):
+        yield explained(select(PARTLY_SEEN, evidence))
+    for table in _small_tables(networks := networks.public()):
+        for evidence in _evidence(networks, table):
+            yield explained(select(table, evidence))
+    yield explained(select(Table("Rain=1", 0.2), {"Bus": 0}))
 
 
 @select.hidden(weight=3)
@@ -110,10 +142,16 @@ def selecting_from_any_table(networks: Networks) -> Cases:
 def conditioning(networks: Networks) -> Cases:
     """Conditioning on likely, unlikely and impossible evidence"""
     for evidence in ({"R": 1}, {"S": 0}, {}):
-        yield answered(condition(sun_and_rain, evidence))
+        yield explained(condition(sun_and_rain, evidence))
     for evidence in ({"Sky": 2}, {"Rain": 1, "Wind": 0}, {"Wind": 1, "Sky": 2}, {"Sky": 1, "Rain": 0}):
-        yield answered(condition(SKY, evidence))
-    yield answered(condition(Table("A B", [[0.5, 1e-30], [0.5, 3e-30]]), {"B": 1}))
+        yield explained(condition(SKY, evidence))
+    for scale in (0, 1e-10, 1e-30):
+        yield explained(condition(Table("A B", [[0.5, scale], [0.5, 3 * scale]]), {"B": 1}))
+        yield explained(condition(Table("A B", [[scale, 3 * scale], [0.5, 0.5]]), {"A": 0}))
+    yield explained(condition(SKY, {"Wind": 0, "Sky": 1, "Rain": 0}))
+    for table in _small_joints(networks := networks.public()):
+        for evidence in _evidence(networks, table):
+            yield explained(condition(table, evidence))
 
 
 @condition.hidden(weight=2)
@@ -150,8 +188,16 @@ def multiplying(networks: Networks) -> Cases:
         [sun_and_rain, Table("R S", [[0.1, 0.2], [0.3, 0.4]])],
         [Table("Rain=1", 0.2), Table("Bus | Rain=1", [0.4, 0.6])],
         [SKY, Table("Late=1 | Rain", [0.3, 0.7])],
+        [rain, Table("rain", [0.3, 0.7]), Table("R", [0.6, 0.4])],
+        [rain, bus, Table("Late | Bus", [[1, 1e-30], [1e-10, 1]])],
+        [LATE],
+        [Table("Rain=1", 0.2)],
     ):
-        yield answered(multiply(*tables))
+        yield explained(multiply(*tables))
+    yield from map(explained, _products(networks.public(), [2, 2, 2, 2], [2, 2, 2, 2], [2, 3, 2, 1]))
+    yield explained(multiply(bus, Table("Bus | Rain", [[0.2, 0.8], [0.7, 0.3]])))
+    for order in permutations(["Bus", "Late", "Rain"]):
+        yield explained(multiply(LATE, Table(describe(order), networks.rows([2, 2, 2]))))
 
 
 @multiply.hidden(weight=2)
@@ -165,16 +211,20 @@ def multiplying_local_tables(networks: Networks) -> Cases:
 @multiply.hidden(weight=2)
 def multiplying_any_tables(networks: Networks) -> Cases:
     """Shared variables on different axes, repeated tables, and tables without axes"""
-    for sizes in ([2, 2, 2, 2], [3, 3, 3, 2], [2, 3, 4, 1], [5, 2, 3, 2]):
+    yield from map(answered, _products(networks, [2, 2, 2, 2], [3, 3, 3, 2], [2, 3, 4, 1], [5, 2, 3, 2]))
+
+
+def _products(networks: Networks, *each_sizes: list[int]) -> Iterator[Call]:
+    for sizes in each_sizes:
         size = dict(zip(networks.names(4), sizes, strict=True))
         for count in (1, 2, 2, 3, 4):
             scopes = [networks.some(list(size), networks.between(1, 3)) for _ in range(count)]
-            yield answered(multiply(*(networks.table(scope, [], size, zeros=0.1) for scope in scopes)))
+            yield multiply(*(networks.table(scope, [], size, zeros=0.1) for scope in scopes))
         first, second, third, _ = size
         table = networks.table([first, second, third], [], size)
-        yield answered(multiply(table, networks.table([second, third, first], [], size)))
-        yield answered(multiply(table, table))
-        yield answered(multiply(table, Table(table.description, table.p)))
-        yield answered(multiply(Table(first, p := networks.rows([size[first]])), table, Table(first, p)))
-        yield answered(multiply(Table("Seen=0", 0.25), table, Table("", 0.5)))
-    yield answered(multiply(Table("Seen=0", 0.25), Table("Heard=1 | Seen=0", 0.5)))
+        yield multiply(table, networks.table([second, third, first], [], size))
+        yield multiply(table, table)
+        yield multiply(table, Table(table.description, table.p))
+        yield multiply(Table(first, p := networks.rows([size[first]])), table, Table(first, p))
+        yield multiply(Table("Seen=0", 0.25), table, Table("", 0.5))
+    yield multiply(Table("Seen=0", 0.25), Table("Heard=1 | Seen=0", 0.5))

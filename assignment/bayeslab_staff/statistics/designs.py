@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from bayeslab.expect.networks import Design
+from bayeslab.expect.networks import IMPOSSIBLE, Design, require
+from bayeslab.mixing import SWEEPS
 from bayeslab.table import Array
 from bayeslab_staff.statistics.laws import Model
 from gradekit.model.expectations import Mismatch
-
-SWEEPS = 100
 
 
 class _Rescaled(Model):
@@ -26,21 +25,14 @@ class _Rescaled(Model):
 
 @dataclass(frozen=True)
 class Contrast(Design):
-    """A design whose P(evidence) and Gibbs error lie in these ranges."""
-
-    evidence_range: tuple[float, float]
-    error_range: tuple[float, float]
+    """A design whose P(evidence) and Gibbs error, worked out in full, lie in their ranges."""
 
     def compare(self, value: Any) -> None:
         net, query, evidence = self.parts(value)
         model = _Rescaled(net, evidence)
         if not model.weights.any():
-            raise Mismatch("the evidence is impossible, so there is nothing for either sampler to estimate")
-        _require("P(evidence)", float(Model(net, evidence).weights.sum()), *self.evidence_range)
-        _require(f"the Gibbs error over {SWEEPS} sweeps", model.gibbs_error(query, SWEEPS), *self.error_range)
-
-
-def _require(what: str, value: float, low: float, high: float) -> None:
-    if not low * (1 - 1e-4) <= value <= high * (1 + 1e-4):
-        wanted = f"at least {low:g}" if value < low else f"at most {high:g}"
-        raise Mismatch(f"{what} is {value:.4g}, and it has to be {wanted}", signature=what)
+            raise Mismatch(IMPOSSIBLE)
+        chance = float(Model(net, evidence).weights.sum())
+        require("P(evidence)", chance, chance, self.evidence_range)
+        error = model.gibbs_error(query, SWEEPS)
+        require(f"the Gibbs error over {SWEEPS} sweeps", error, error, self.error_range)

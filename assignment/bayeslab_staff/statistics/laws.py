@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from bayeslab import BayesNet
+from bayeslab import BayesNet, Table, describe
+from bayeslab.mixing import gibbs_error
 from bayeslab.table import Array
 
 
@@ -75,16 +76,4 @@ class Model:
         return ratio(self.weights * seen, self.weights[seen].sum())
 
     def gibbs_error(self, query: Sequence[str], sweeps: int) -> float:
-        """The total variation between a chain's expected frequencies and the truth, from the worst start."""
-        shape = [self.net.size[name] for name in query]
-        grid = np.indices(self.weights.shape)
-        cell = np.ravel_multi_index([grid[self.free.index(name)] for name in query], shape)
-        chances = np.eye(int(np.prod(shape)))[cell]  # of each query value, so many sweeps on from each state
-        conditionals = [self.conditional(name)[..., None] for name in self.free]
-        total = np.zeros_like(chances)
-        for _ in range(sweeps):
-            for axis in reversed(range(len(self.free))):
-                chances = (conditionals[axis] * chances).sum(axis, keepdims=True)
-            total += chances
-        errors = abs(total / sweeps - self.marginal(self.posterior, query).ravel()).sum(axis=-1) / 2
-        return float(errors[self.weights > 0].max())
+        return gibbs_error(self.net, query, Table(describe(self.free), self.posterior), sweeps)

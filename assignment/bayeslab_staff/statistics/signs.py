@@ -105,19 +105,19 @@ def every_sweep_counts(task: Task, networks: Networks, sweeps: int) -> Draft:
     return _chains(task, net, [name], sweeps, 1, partial(Coarse, text=text, limit=1.0001 / fewest), chance)
 
 
-def every_draw_counts(task: Task, networks: Networks) -> Draft:
+def every_draw_counts(task: Task, networks: Networks, prime: int = _PRIME) -> Draft:
     """The evidence is certain, so every draw is kept."""
     name, sure = networks.names(2)
     net = BayesNet([Table(name, networks.rows([6], floor=1)), Table(sure, [0, 1])])
-    return task(net, [name], {sure: 1}, _PRIME, RNG), WholeDraws(name, 6, _PRIME)
+    return task(net, [name], {sure: 1}, prime, RNG), WholeDraws(name, 6, prime)
 
 
-def no_draw_is_a_copy(task: Task, networks: Networks) -> Draft:
+def no_draw_is_a_copy(task: Task, networks: Networks, draws: int = _PRIME) -> Draft:
     net = BayesNet(Table(name, np.full(_MANY_VALUES, 1 / _MANY_VALUES)) for name in networks.names(2))
 
     def expectation(risk: float) -> Expectation:
-        at_most = law_of_variety(_MANY_VALUES**2, _PRIME).cumsum()
+        at_most = law_of_variety(_MANY_VALUES**2, draws).cumsum()
         few = int((at_most <= risk / 4).sum()) - 1
-        return ManyDifferent(binomial_bounds(risk, 1, [0], [at_most[few]]), dict(net.size), [], _PRIME, few)
+        return ManyDifferent(binomial_bounds(risk, 1, [0], [at_most[few]]), dict(net.size), [], draws, few)
 
-    return task(net, _PRIME, RNG), expectation
+    return task(net, draws, RNG), expectation

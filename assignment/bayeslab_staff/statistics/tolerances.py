@@ -88,6 +88,11 @@ def nothing_kept(model: Model, draws: int) -> Budgeted:
     return expectation
 
 
+def _prior(model: Model, query: Sequence[str]) -> Array | None:
+    unobserved = Model(model.net, {})
+    return unobserved.marginal(unobserved.posterior, query) if model.held else None
+
+
 def rejection_estimate(model: Model, query: Sequence[str], draws: int) -> Budgeted:
     """Given k kept draws, an entry strays to a with probability at most exp(-k KL(a, p)); k is binomial."""
     from scipy import optimize, special  # slow to import, and needed only while a plan is built
@@ -108,7 +113,14 @@ def rejection_estimate(model: Model, query: Sequence[str], draws: int) -> Budget
     def expectation(risk: float) -> Expectation:
         share = risk / (2 * p.size + 1)  # the last share is for keeping nothing, which is no likelier
         upper = np.vectorize(highest, otypes=[float])
-        return Estimate(list(query), p, 1 - upper(1 - p / p.sum(), share), upper(p, share), risk)
+        return Estimate(
+            list(query),
+            p,
+            1 - upper(1 - p / p.sum(), share),
+            upper(p, share),
+            risk,
+            prior=_prior(model, query),
+        )
 
     return expectation
 
@@ -154,7 +166,7 @@ def gibbs_estimate(model: Model, query: Sequence[str], init: Mapping[str, int], 
         high = np.reshape([highest(cell == index, share) for index in range(p.size)], p.shape)
         stuck = np.count_nonzero(limit) < np.count_nonzero(model.weights)
         remark = "From this init, changing one variable at a time cannot reach every state." if stuck else ""
-        return Estimate(list(query), p, low, high, risk, remark)
+        return Estimate(list(query), p, low, high, risk, remark, _prior(model, query))
 
     return expectation
 

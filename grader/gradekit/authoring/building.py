@@ -1,20 +1,20 @@
 """From what the checks yield to a plan."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from gradekit.authoring.assignment import Assignment
 from gradekit.authoring.carrying import carried
 from gradekit.authoring.drafting import blaming, derived_seed, drafted
+from gradekit.authoring.features import plain_features
 from gradekit.authoring.oracle import Oracle
-from gradekit.authoring.recipes import (
-    Ingredients,
-    accepts,
-)
+from gradekit.authoring.recipes import Ingredients, accepts
 from gradekit.authoring.tasks import CheckDefinition, Task
 from gradekit.model.authored import Authored
-from gradekit.model.calls import Call, Judged, Raised, load_adapter
+from gradekit.model.calls import FUNCTION, RNG, Call, Judged, Raised, load_adapter
 from gradekit.model.comparisons import SameAnswer
 from gradekit.model.course import Course
 from gradekit.model.errors import UsageError
@@ -37,7 +37,8 @@ class _Builder:
     def __init__(self, assignment: Assignment, course: Course) -> None:
         self._assignment, self._course, self.solution = assignment, course, assignment.full_answer()
         owners = {task.function: task.owner for task in assignment.tasks}
-        self._oracle = Oracle(self.solution, owners, load_adapter(assignment.adapter))
+        self._adapter = load_adapter(assignment.adapter)
+        self._oracle = Oracle(self.solution, owners, self._adapter)
         self._sizes: dict[Record, int] = {}
         self._drafts = {
             (task.id, definition): drafted(assignment, course, task, definition)
@@ -67,7 +68,8 @@ class _Builder:
                 "What a function prints is not judged"
             )
         has_stand_in = any(call.values for call in calls) and judged == "result"
-        return TaskPlan(task.id, task.function, task.owner, has_stand_in, checks)
+        hints = {feature.text: feature.hint for feature in task.features}
+        return TaskPlan(task.id, task.function, task.owner, has_stand_in, checks, hints=hints)
 
     def _returns_nothing(self, task: Task, calls: Sequence[Call]) -> bool:
         with blaming(f"the task {task.id}"):
@@ -90,7 +92,15 @@ class _Builder:
                 expectation = carried(recipe.make(given), self._assignment, is_public=not definition.hidden)
                 if isinstance(expectation, Authored):  # so that a slip in it shows now, with its traceback
                     accepts(expectation.own, given.solutions_results(call.repeat))
-            cases.append(Case(given.call, expectation))
+                cases.append((Case(given.call, expectation), self._features(task, given)))
+        unusual = {feature.text for feature in task.features if feature.unusual}
+        cases.sort(
+            key=lambda each: (not unusual.isdisjoint(each[1]), sum(map(self._size, each[0].call.values)))
+        )
+        having = defaultdict(list)
+        for position, (_, features) in enumerate(cases):
+            for feature in features:
+                having[feature].append(position)
         return Check(
             number=number,
             title=definition.title,
@@ -99,12 +109,21 @@ class _Builder:
             seconds=definition.seconds,
             gate=definition.gate,
             seed=derived_seed(self._course, definition, task, "draws"),
-            cases=sorted(cases, key=lambda case: sum(map(self._size, case.call.values))),
+            cases=[case for case, _ in cases],
+            features=dict(having),
         )
 
+    def _features(self, task: Task, given: Ingredients) -> list[str]:
+        arguments = self._oracle.arguments(given.call)
+        if not (task.features and arguments):
+            return list(plain_features(arguments))
+        answer = cache(lambda: given.solutions_results(1)[0])
+        return [feature.text for feature in task.features if feature.holds(arguments, answer)]
+
     def _size(self, value: Any) -> int:
-        if not isinstance(value, Record):
-            return len(repr(value))
+        """About how much there is to read of it in feedback."""
+        if not isinstance(value, Record) or value.kind in (RNG.kind, FUNCTION):
+            return 0 if isinstance(value, Record) else len(repr(value))
         if value not in self._sizes:
-            self._sizes[value] = len(freeze(value))
+            self._sizes[value] = len(self._adapter.show(value)[1] or freeze(value))
         return self._sizes[value]

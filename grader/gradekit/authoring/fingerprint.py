@@ -45,6 +45,7 @@ def plan_fingerprint(assignment: Assignment) -> str:
         for task in assignment.tasks
         for check in task.checks
     ]
+    features = [(task.id, f.text, f.hint, f.unusual) for task in assignment.tasks for f in task.features]
     # After an edit, this process still runs the old checks. No later one may take its plan for the new.
     if any(file.is_file() and LOADED_AT < file.stat().st_mtime <= time.time() for file in files):
         contents.append((str(LOADED_AT), b""))
@@ -53,7 +54,7 @@ def plan_fingerprint(assignment: Assignment) -> str:
     # Unless the author has listed what the checks read, only running them shows that it is unchanged.
     cases = [] if assignment.data else list(cases_as_text(assignment, course))
     settings = [assignment.imports, course.seed, course.false_failure_budget]
-    return _digest([settings, sys.version_info[:2], versions, checks, contents, cases])
+    return _digest([settings, sys.version_info[:2], versions, checks, features, contents, cases])
 
 
 def assignment_fingerprint(assignment: Assignment) -> str:

@@ -13,11 +13,14 @@ from gradekit.authoring.fingerprint import plan_fingerprint
 from gradekit.grading.judge import Judge
 from gradekit.grading.runner import CheckRunner
 from gradekit.isolation.cache import cached
+from gradekit.isolation.jobs import SurveyedFile
 from gradekit.isolation.sandbox.policy import GUARDS
 from gradekit.isolation.starting import Spawner
 from gradekit.model.course import Course
-from gradekit.model.plan import Check, MistakeProfile, Plan, priced
+from gradekit.model.plan import Check, MistakeProfile, Plan, TaskPlan, priced
 from gradekit.model.wire import freeze, thaw
+from gradekit.runtime.feedback.diagnosis import diagnose
+from gradekit.runtime.verdicts import STOPPED
 
 
 @contextmanager
@@ -36,19 +39,17 @@ def judge_for(
         return read_mistakes(assignment)[0]  # one that is out of date costs a hint, and never a grade
 
     @cache
-    def learned(task_id: str, hidden: bool) -> Sequence[MistakeProfile]:
-        task = next(task for task in runner.plan.tasks if task.id == task_id)
-        checks = [check for check in task.checks if check.hidden == hidden]
-        name = f"-{task_id}-{hidden}-{len(checks)}"  # a dropped task has no checks
-        return list(kept(name, lambda: _try_mistakes(runner, mistakes(), task_id, checks)))
-
     def profiles(task_id: str, with_hidden: bool) -> Sequence[MistakeProfile]:
-        if not with_hidden:
-            return learned(task_id, False)
-        return [
-            replace(public, signatures={**public.signatures, **hidden.signatures})
-            for public, hidden in zip(learned(task_id, False), learned(task_id, True), strict=True)
-        ]
+        task = next(task for task in runner.plan.tasks if task.id == task_id)
+        name = f"-{task_id}-{with_hidden}-{len(task.checks)}"  # a dropped task has no checks
+
+        def learn() -> list[MistakeProfile]:
+            own = [mistake for mistake in mistakes() if mistake.task == task_id]
+            if with_hidden:
+                return _on_hidden_checks(runner, task, own, profiles(task_id, False))
+            return [_tried(runner, mistake, [c for c in task.checks if not c.hidden]) for mistake in own]
+
+        return list(kept(name, learn))
 
     with Spawner(assignment.imports, guards) as spawner:  # it starts while the plan loads
         plan = priced(kept("", lambda: build_plan(assignment, course)), course)
@@ -60,17 +61,42 @@ def unpriced_plan(assignment: Assignment) -> Plan:
     return cached(plan_fingerprint(assignment), lambda: build_plan(assignment, assignment.course()))
 
 
-def _try_mistakes(
-    runner: CheckRunner, mistakes: Sequence[Mistake], task_id: str, checks: Sequence[Check]
-) -> list[MistakeProfile]:
-    """Grade each of the task's known mistakes on these checks, to learn what their results look like."""
+def _tried(runner: CheckRunner, mistake: Mistake, checks: Sequence[Check]) -> MistakeProfile:
+    """Grade a known mistake on these checks, to learn what its results look like."""
+    submission = runner.read_text(mistake.source)
     # Ours need a small part of each limit, unless they never end.
     hurried = [replace(check, seconds=max(check.seconds / 3, 1)) for check in checks]
-    profiles = []
-    for mistake in mistakes:
-        if mistake.task == task_id:
-            submission = runner.read_text(mistake.source)
-            signatures = {c.number: runner.try_check(submission, c).verdict.signatures for c in hurried}
-            profiles.append(MistakeProfile(mistake.title, mistake.hint, signatures))
-    runner.spawner.verify()  # as these are kept for good
-    return profiles
+    signatures = {check.number: _steady_signatures(runner, submission, check) for check in hurried}
+    runner.spawner.verify()  # as this is kept for good
+    return MistakeProfile(mistake.title, mistake.hint, signatures)
+
+
+def _steady_signatures(runner: CheckRunner, submission: SurveyedFile, check: Check) -> list[Any]:
+    """Random cases that fail are tried again on other numbers, to see whether they always fail alike."""
+    verdict = runner.try_check(submission, check).verdict
+    signatures = list(verdict.signatures)
+    failed = [
+        each.position
+        for each in verdict.failures
+        if each.signature != STOPPED and each.position < len(signatures)
+    ]
+    if check.is_random and failed:
+        again = replace(check, cases=[check.cases[position] for position in failed], seed=check.seed // 2)
+        for position, other in zip(
+            failed, runner.try_check(submission, again).verdict.signatures, strict=False
+        ):
+            if not check.cases[position].expectation.alike(signatures[position], other):
+                signatures[position] = None
+    return signatures
+
+
+def _on_hidden_checks(
+    runner: CheckRunner, task: TaskPlan, mistakes: Sequence[Mistake], known: Sequence[MistakeProfile]
+) -> list[MistakeProfile]:
+    """Only those that the public checks do not single out. The others have had their hint by then."""
+    public, hidden = ([c for c in task.checks if c.hidden == wanted] for wanted in (False, True))
+    return [
+        replace(profile, signatures={**profile.signatures, **_tried(runner, mistake, hidden).signatures})
+        for mistake, profile in zip(mistakes, known, strict=True)
+        if not diagnose(public, profile.signatures, known)
+    ]

@@ -11,6 +11,8 @@ from functools import cached_property
 from types import ModuleType
 from typing import Any
 
+import numpy as np
+
 from gradekit.model.calls import Adapter, Call, Raised, read_answer
 from gradekit.model.errors import UsageError
 from gradekit.runtime.caller import Caller, Printed, seed_everything
@@ -42,6 +44,22 @@ class Oracle:
         with suppress(Missing):
             return list(inspect.signature(self._loaded.function(function)).parameters)
         return []
+
+    def arguments(self, call: Call) -> dict[str, Any]:
+        """As the solution would get them, by the names of its parameters."""
+        args, kwargs = Caller(self._loaded, self._adapter, np.random.default_rng(0), Printed(0)).arguments(
+            call
+        )
+        try:
+            bound = inspect.signature(self._loaded.function(call.function)).bind(*args, **kwargs)
+        except (
+            TypeError,
+            ValueError,
+            Missing,
+        ):  # a case may leave an argument out, to expect just that error
+            return {}
+        bound.apply_defaults()
+        return dict(bound.arguments)
 
     def results(self, call: Call, seed: int) -> Sequence[Any]:
         """One for each repetition. A Raised among them is one that the solution raises on purpose."""

@@ -17,6 +17,7 @@ from gradekit.model.likeness import Likeness, counts_of, summary_of
 from gradekit.model.show import show
 from gradekit.model.traits import Sample
 from gradekit.model.wire import records_in
+from gradekit.runtime.verdicts import crash_in
 
 _FEWEST_REPEATS = 100
 _PILOT_DRAWS = 1_000
@@ -61,7 +62,7 @@ def from_solution(expecting: Callable[[Any], Expectation], tries: int = 3) -> Re
 
 
 def accepts(expectation: Expectation, results: Sequence[Any]) -> bool:
-    if any(isinstance(result, Raised) and not expectation.tolerates(result) for result in results):
+    if crash_in(results, expectation):
         return False
     try:
         expectation.verify(results)

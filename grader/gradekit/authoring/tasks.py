@@ -1,11 +1,12 @@
 """What staff write: tasks, and their checks."""
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
+from gradekit.authoring.features import Feature
 from gradekit.authoring.recipes import Recipe
 from gradekit.model.calls import Call
 from gradekit.model.errors import UsageError
@@ -45,6 +46,7 @@ class Task:
     owner: str = ""
     in_place: bool | Literal["required"] = False
     checks: list[CheckDefinition] = field(default_factory=list, repr=False)
+    features: Sequence[Feature] = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
         self.function = self.function or self.id
@@ -69,6 +71,13 @@ class Task:
     ) -> Callable[[CheckFunction], CheckFunction]:
         """Add a check whose inputs come from the course's seed, and whose result waits for publication."""
         return self._adding(True, weight, seconds, False, title)
+
+    def feature(self, text: str, test: Callable[..., object], hint: str = "", unusual: bool = False) -> None:
+        """Declare what may be true of a case, so that feedback can say "It fails only where <text>".
+
+        `test` takes any of the solution's parameters, by name, and `answer` for what the solution gives.
+        """
+        self.features = [*self.features, Feature(text, test, hint, unusual)]
 
     def _adding(
         self, hidden: bool, weight: float, seconds: float, gate: bool, title: str

@@ -43,7 +43,7 @@ def _judge(source: Path) -> Iterator[tuple[Judge, Course]]:
     course = read_course(source / "course.toml", [task.id for task in plan.tasks])
     with Spawner(plan.imports) as spawner:
         runner = CheckRunner(priced(plan, course), course.limits, spawner)
-        yield Judge(runner, lambda task_id, with_hidden: profiles[task_id]), course
+        yield Judge(runner, lambda task_id, with_hidden: profiles[task_id][with_hidden]), course
 
 
 def grade(source: Path) -> str:

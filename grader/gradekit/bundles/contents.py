@@ -93,6 +93,7 @@ def student_files(assignment: Assignment, judge: Judge) -> Files:
         "README.md": readme,
         "requirements.txt": "\n".join(requirements) + "\n",
         "test_public.py": (_TEMPLATES / "test_public.py.txt").read_bytes(),
+        "replay.py": (_TEMPLATES / "replay.py.txt").read_bytes(),
         "conftest.py": (_TEMPLATES / "conftest.py.txt").read_bytes(),
         "pytest.ini": (_TEMPLATES / "pytest.ini").read_bytes(),
     }
@@ -104,11 +105,12 @@ def autograder_files(assignment: Assignment, judge: Judge) -> Files:
     pinned = (_TEMPLATES / "requirements.txt").read_text("utf-8").splitlines()
     own = [line for line in _requirements(assignment.libraries) if not _is_among(line, pinned)]
     staff = {path: text for path, text in _files(assignment.staff_packages).items() if path.endswith(".py")}
+    profiles = {task.id: [judge.profiles(task.id, hidden) for hidden in (False, True)] for task in plan.tasks}
     return {
         **_engine(_FOR_GRADESCOPE),
         **_files(assignment.public_packages),
         **staff,
-        "plan.json": freeze((plan, {task.id: judge.profiles(task.id, True) for task in plan.tasks})),
+        "plan.json": freeze((plan, profiles)),
         "course.toml": assignment.config.read_bytes(),
         "requirements.txt": "\n".join([*pinned, *own]) + "\n",
         "setup.sh": (_TEMPLATES / "setup.sh").read_bytes(),

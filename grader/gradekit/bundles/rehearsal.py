@@ -32,7 +32,9 @@ def rehearse_autograder_zip(data: bytes, solution: str, full_marks: float) -> No
         _run("autograder.zip", root, source, "-m", "gradekit.bundles.autograder", "grade")
         results = json.loads((root / "results/results.json").read_bytes())
     if results["score"] != full_marks:
-        said = next((test.get("output", "") for test in results["tests"] if test["status"] != "passed"), "")
+        said = next(
+            (test.get("output", "") for test in results["tests"] if test.get("status") != "passed"), ""
+        )
         raise UsageError(f"nothing was built, because the solution loses points in autograder.zip:\n{said}")
 
 

@@ -14,7 +14,7 @@ from gradekit.model.errors import HeldBack, Mishap, Refusal
 from gradekit.model.grade import Grade
 from gradekit.model.plan import Plan
 from gradekit.model.source import Source, source_of
-from gradekit.runtime.feedback import notes_on
+from gradekit.runtime.feedback.message import notes_on
 
 _TRIES = 4  # at one upload, when the grader's own processes or files meet with a mishap
 

@@ -1,6 +1,7 @@
 """One submission's way through the checks: first tries, stand-ins, and explanations."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from gradekit.grading.runner import CheckRunner, Outcome
@@ -9,13 +10,15 @@ from gradekit.isolation.jobs import SurveyedFile
 from gradekit.model.calls import load_adapter
 from gradekit.model.grade import Grade, Status
 from gradekit.model.plan import Check, MistakeProfile, TaskPlan
-from gradekit.runtime.diagnosis import diagnose
-from gradekit.runtime.feedback import Feedback, is_unwritten
+from gradekit.runtime.feedback.insight import Insight, insight_into
+from gradekit.runtime.feedback.message import Feedback, is_unwritten, not_tried
 
 # How a task's known mistakes fare: by its id, and whether the hidden checks are among those tried.
 Profiles = Callable[[str, bool], Sequence[MistakeProfile]]
 Progress = Callable[[Grade], None]
 Lean = tuple[str, str]  # a function, and one without whose stand-in it fails or never returns
+
+_SHARE_ALONE = 0.05  # of a submission's time, which it gets on top for running failed cases again alone
 
 
 class Rounds:
@@ -34,6 +37,8 @@ class Rounds:
         )
         self._outcomes: dict[str, Outcome] = {}  # by check number
         self._tried: dict[tuple[str, frozenset[str]], Outcome] = {}  # by check number and stand-ins
+        self._insights: dict[str, Insight] = {}  # by task
+        self._seconds_alone = runner.allowed * _SHARE_ALONE
         self._leans: set[Lean] = set()
         self._refused: set[Lean] = set()
         # What gets a stand-in, with its form. A dropped task was not asked for, so it gets one too.
@@ -75,7 +80,7 @@ class Rounds:
     def _first_try(self, task: TaskPlan, check: Check) -> None:
         self._reserved -= check.seconds
         if gate := self._closed_gate(task, check):
-            self._card.record(task, check, "failed", f"Not tried, because {gate.number} has to pass first.")
+            self._card.record(task, check, "failed", not_tried(gate))
         elif self._submission.seconds > self._runner.allowed:
             spent = f"Not tried: the submission has used all of its {self._runner.allowed:g} seconds."
             self._card.record(task, check, "failed", spent)
@@ -129,6 +134,16 @@ class Rounds:
             self._tried[key] = outcome if outcome.stand_ins else first
         return self._tried.get(key, first)
 
+    def _passes_alone(self, check: Check, position: int) -> bool:
+        """It is only for feedback, so it is run on a copy of the submission, which keeps no trace of it."""
+        served = self._outcomes[check.number].stand_ins
+        if self._seconds_alone < 0 or (served and check.is_random):  # a stand-in draws on its own
+            return False
+        twin = self._submission.copy()
+        outcome = self._runner.try_check(twin, check.alone(position), {f: self._faulty[f] for f in served})
+        self._seconds_alone -= twin.seconds - self._submission.seconds
+        return outcome.verdict.failure is None
+
     def _return_points(self) -> None:
         """A public check may have failed through a prerequisite whose fault only a hidden check shows."""
         public = ((task, check) for task in self._tasks for check in task.checks if not check.hidden)
@@ -154,27 +169,34 @@ class Rounds:
         shared = self._feedback.shared_helpers(self._tasks, verdicts)
         for task in self._tasks:
             if failed := [check for check in task.checks if check.hidden == hidden and self._failed(check)]:
-                diagnosis = diagnose(verdicts[task.id], partial(profiles, task.id, hidden))
-                for check in failed if diagnosis or task.id in shared else ():
-                    self._record(
-                        task, check, self._outcomes[check.number], diagnosis, shared.get(task.id, "")
-                    )
+                insight = insight_into(
+                    task,
+                    verdicts[task.id],
+                    self._feedback.adapter,
+                    partial(profiles, task.id, hidden),
+                    self._passes_alone,
+                )
+                if (public := self._insights.get(task.id)) and public.hint and not insight.mistake:
+                    insight = replace(insight, hint=public.hint, mistake=public.mistake)
+                self._insights[task.id] = insight
+                for check in failed:
+                    self._write(task, check, insight, shared.get(task.id, ""))
+        self._report_progress()
 
-    def _record(
-        self,
-        task: TaskPlan,
-        check: Check,
-        outcome: Outcome,
-        diagnosis: MistakeProfile | None = None,
-        remark: str = "",
-    ) -> None:
-        if self._outcomes.get(check.number) is outcome and not diagnosis and not remark:
-            return
-        self._outcomes[check.number] = outcome
-        explanation = self._feedback.explain(task, check, outcome.verdict, outcome.problems, diagnosis)
+    def _record(self, task: TaskPlan, check: Check, outcome: Outcome) -> None:
+        if self._outcomes.get(check.number) is not outcome:
+            self._outcomes[check.number] = outcome
+            self._write(task, check, Insight())
+            self._report_progress()
+
+    def _write(self, task: TaskPlan, check: Check, insight: Insight, remark: str = "") -> None:
+        outcome = self._outcomes[check.number]
+        explanation = self._feedback.explain(task, check, outcome.verdict, outcome.problems, insight)
         output = "\n".join(filter(None, [explanation, remark, _stand_in_note(outcome)]))
         status: Status = "failed" if outcome.verdict.failure else "passed"
-        self._card.record(task, check, status, output, diagnosis.title if diagnosis else "")
+        self._card.record(task, check, status, output, insight.mistake)
+
+    def _report_progress(self) -> None:
         if self._progress:
             self._progress(self._card.grade())
 

@@ -103,7 +103,7 @@ def _check(job: dict[str, Any], channel: Channel, adapter: Adapter, seconds: flo
     calls = read_calls(job["calls"])
     caller = Caller(loaded, adapter, seed_everything(job["seed"]), Printed(job["output_mb"]))
     signal.setitimer(signal.ITIMER_PROF, seconds)
-    for answer in caller.answers(calls):
+    for answer in caller.answers(calls, job["seed"]):
         channel.send(ANSWER, answer)
     channel.send(DONE)
 

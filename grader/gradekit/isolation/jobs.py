@@ -6,7 +6,8 @@ import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass, field
+from copy import copy, deepcopy
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from gradekit.isolation.listening import Heard, listen
@@ -41,6 +42,12 @@ class SurveyedFile:
 
     def __post_init__(self) -> None:
         self.readings = Readings(self.survey.outline)
+
+    def copy(self) -> "SurveyedFile":
+        """What running the copy shows and costs changes nothing here."""
+        twin = replace(self, rereading=copy(self.rereading))
+        twin.readings = deepcopy(self.readings)
+        return twin
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,14 @@ import __future__
 
 import importlib
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from types import ModuleType
 from typing import Any
 
 from gradekit.model.calls import Raised
-from gradekit.model.expectations import Expectation, Mismatch, differs, heed
+from gradekit.model.expectations import Expectation, Mismatch, Relation, differs, heed
 from gradekit.model.show import show
 from gradekit.model.wire import Record, build, thaw
 
@@ -44,6 +44,9 @@ class Authored(Expectation):
 
     def alike(self, first: Any, second: Any) -> bool:
         return bool(self.own.alike(first, second))
+
+    def relate(self, results: Sequence[Any]) -> Iterable[Relation | str]:
+        return list(self.own.relate(results))
 
 
 def unpacked(code: str, constants: str, state: Record) -> Any:

@@ -46,6 +46,11 @@ class Call:
         return any(isinstance(value, Record) and value.kind == RNG.kind for value in self.values)
 
 
+def seed_of_case(check_seed: int, position: int) -> int:
+    """Each case starts on random numbers of its own, so that it can be run again alone."""
+    return check_seed + 2 * position  # the seed plus 1 is for the submission's top-level code
+
+
 def write_calls(calls: Sequence[Call]) -> str:
     return to_json(Encoder(share=True).encode([list(vars(call).values()) for call in calls]))
 
@@ -62,6 +67,7 @@ class Raised:
     message: str
     frames: tuple[Frame, ...] = ()  # the student's own, outermost first
     bases: tuple[str, ...] = ()  # the names of the exception's class and its ancestors
+    inner_call: str = ""  # the innermost of the student's own, with its arguments, if the case's led to one
 
 
 def out_of_time(seconds: float) -> str:
@@ -87,10 +93,9 @@ def _result(result: Any) -> Any:
     if not (isinstance(result, Record) and result.kind == "raised"):
         return result
     match result.fields:
-        case (str(kind), str(message), list(frames), list(bases)):
-            return Raised(
-                kind, message, tuple(map(_frame, frames)), tuple(b for b in bases if type(b) is str)
-            )
+        case (str(kind), str(message), list(frames), list(bases), str(inner_call)):
+            names = tuple(base for base in bases if type(base) is str)
+            return Raised(kind, message, tuple(map(_frame, frames)), names, inner_call)
     raise ValueError("not an exception")
 
 
@@ -122,8 +127,12 @@ class Adapter:
         return None
 
     def show(self, record: Record) -> tuple[str, str]:
-        """A short name for an argument, and the text that explains that name."""
+        """A short name for an argument, and "= " with the Python that makes it, or else any other words."""
         return record.kind, ""
+
+    def advice(self) -> Mapping[str, str]:
+        """Hints for the subject's own errors, each by a regular expression for "KeyError: its message"."""
+        return {}
 
 
 def load_adapter(module: str) -> Adapter:

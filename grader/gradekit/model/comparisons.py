@@ -2,7 +2,7 @@
 
 import cmath
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -11,7 +11,17 @@ from typing import Any
 import numpy as np
 
 from gradekit.model.calls import Raised
-from gradekit.model.expectations import RELATIVE_TOLERANCE, ROUNDING, Expectation, Mismatch, differs
+from gradekit.model.expectations import (
+    RELATIVE_TOLERANCE,
+    ROUNDING,
+    Expectation,
+    Mismatch,
+    Relation,
+    differs,
+    digest,
+    numbers,
+)
+from gradekit.model.relations import between_members, relations
 from gradekit.model.show import show
 
 _SEQUENCES = (list, tuple, np.ndarray)
@@ -38,13 +48,17 @@ class _Compared(Expectation):
         if (difference := self._difference(value, self.value, "")) is None:
             return
         where, returned, expected = difference
-        if not where:
-            raise differs(_described(expected, returned), returned)
-        mismatch = differs(show(_listed(self.value)), _listed(value))
-        if len(mismatch.reason) > 60 or show(_listed(self.value)) == show(_listed(value)):
-            part = differs(_described(expected, returned), returned).reason.replace("\n", " and ")
-            mismatch.reason += f"\nThey first differ at {where}: {part}"
+        part = differs(_described(expected, returned), returned)
+        mismatch = differs(show(_listed(self.value)), _listed(value)) if where else part
+        if where and (len(mismatch.reason) > 60 or show(_listed(self.value)) == show(_listed(value))):
+            mismatch.reason += f"\nThey first differ at {where}: " + part.reason.replace("\n", " and ")
+        array = numbers([value] if type(value) is float else value)
+        if array is not None:  # so that a list and an array of the same wrong numbers are alike
+            mismatch.signature = digest(array) or show(array.tolist())
         raise mismatch
+
+    def relate(self, results: Sequence[Any]) -> Iterable[Relation]:
+        return relations(results[0], self.value) if len(results) == 1 else ()
 
     def _difference(self, returned: Any, expected: Any, where: str) -> Difference | None:
         parts: Iterable[tuple[Any, Any, Any]] = ()  # each with its index or key
@@ -150,6 +164,11 @@ class SameSet(Expectation):
         if (self.counted or expected.total() > len(expected)) and returned != expected:
             raise differs(f"{show(list(expected.elements()))}, in any order", value)
 
+    def relate(self, results: Sequence[Any]) -> Iterable[Relation]:
+        if len(results) > 1 or not isinstance(results[0], (set, frozenset, list, tuple)):
+            return ()
+        return between_members([*map(_hashable, results[0])], [*map(_hashable, _items(self.value))])
+
 
 @dataclass(frozen=True)
 class Raises(Expectation):
@@ -168,6 +187,9 @@ class Raises(Expectation):
         if not isinstance(value, Raised):
             because = f", because {self.because}" if self.because else ""
             raise Mismatch(f"expected a {self.kind}{because}\nreturned {self.shown(value)}")
+
+    def relate(self, results: Sequence[Any]) -> Iterable[Relation]:
+        yield Relation(f"it returns a value where it should raise {self.kind}")
 
     def shown(self, value: Any) -> str:
         return show(value)

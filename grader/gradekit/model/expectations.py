@@ -1,7 +1,8 @@
 """What a call should give. Each expectation is a frozen dataclass of plain data, so a plan can be stored."""
 
-from collections.abc import Sequence
-from typing import Any
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,13 @@ RELATIVE_TOLERANCE = 1e-6
 ROUNDING = 1e-12  # of the largest number in a result
 
 
+class Relation(NamedTuple):
+    """How a wrong result relates to the right one, such as "the result is the right one, transposed"."""
+
+    text: str
+    hint: str = ""  # only if the relation itself is enough to support it
+
+
 class Mismatch(Exception):
     """The reason that a result is wrong. Results that are wrong in the same way have equal signatures."""
 
@@ -20,10 +28,10 @@ class Mismatch(Exception):
         self.reason, self.hint, self.signature = reason, hint, signature or reason
 
 
-def differs(expected: str, returned: Any, hint: str = "") -> Mismatch:
+def differs(expected: str, returned: Any, hint: str = "", signature: Any = None) -> Mismatch:
     if returned is None:
         hint = "Does every path through the function end in a return statement?"
-    return Mismatch(f"expected {expected}\nreturned {show(returned)}", hint)
+    return Mismatch(f"expected {expected}\nreturned {show(returned)}", hint, signature)
 
 
 def heed(verdict: object, result: Any) -> None:
@@ -58,7 +66,25 @@ class Expectation:
 
     def alike(self, first: Any, second: Any) -> bool:
         """Whether two signatures point to the same mistake."""
+        if isinstance(first, float) and isinstance(second, float):
+            return math.isclose(first, second, rel_tol=RELATIVE_TOLERANCE)
         return bool(first == second)
+
+    def observe(self, results: Sequence[Any]) -> Any:
+        """A signature for results that passed, where a wrong program could pass by luck."""
+        return None
+
+    def relate(self, results: Sequence[Any]) -> Iterable[Relation | str]:
+        """What is true of results that failed, the most telling first."""
+        return ()
+
+
+def digest(values: Any) -> float | None:
+    """A signature for wrong numbers, which rounding does not change and any other difference does."""
+    flat = np.ravel(values).astype(float)
+    with np.errstate(all="ignore"):
+        total = float(flat @ np.sqrt(np.arange(2, flat.size + 2)))
+    return float(f"{total:.8g}") if math.isfinite(total) else None
 
 
 def is_number(value: Any) -> bool:

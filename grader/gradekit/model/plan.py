@@ -1,13 +1,13 @@
 """Every check of an assignment as plain data: the calls to make, and what to expect of each."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from gradekit.model.calls import Call, write_calls
+from gradekit.model.calls import Call, seed_of_case, write_calls
 from gradekit.model.course import Course
 from gradekit.model.expectations import Expectation
 from gradekit.model.frequencies import Frequencies
@@ -28,7 +28,10 @@ class Check:
     seconds: float
     gate: bool
     seed: int  # for the student's random numbers; the course's seed cannot be worked out from it
-    cases: Sequence[Case]  # smallest first
+    cases: Sequence[Case]  # ordinary ones before unusual ones, and then smallest first
+    features: Mapping[str, Sequence[int]] = field(
+        default_factory=dict
+    )  # the positions of the cases with each
     points: float = 0  # set by `priced`
 
     @property
@@ -45,6 +48,12 @@ class Check:
         """All that a worker learns of the cases."""
         return write_calls([case.call for case in self.cases])
 
+    def alone(self, position: int) -> "Check":
+        """With this case and no other. It gets the same random numbers as before."""
+        return replace(
+            self, cases=[self.cases[position]], features={}, seed=seed_of_case(self.seed, position)
+        )
+
 
 @dataclass(frozen=True)
 class TaskPlan:
@@ -54,11 +63,20 @@ class TaskPlan:
     has_stand_in: bool  # not if its one result would be the answer, or its effect on an argument is
     checks: Sequence[Check]  # public ones first; none if the task is dropped
     extra_credit: bool = False
+    hints: Mapping[str, str] = field(default_factory=dict)  # by feature, the plainest first; some are empty
+
+    @property
+    def public_cases(self) -> list[tuple[Check, int]]:
+        """Each with its position in its check. Students know them by their number in this list."""
+        return [(c, position) for c in self.checks if not c.hidden for position in range(len(c.cases))]
 
 
 @dataclass(frozen=True)
 class MistakeProfile:
-    """How a known mistake fares: by check number, the signature of each case that it reaches."""
+    """How a known mistake fares: by check number, the signature of each case that it reaches.
+
+    None stands for one that varies from run to run.
+    """
 
     title: str
     hint: str

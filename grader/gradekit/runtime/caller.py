@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import redirect_stderr, redirect_stdout
 from functools import cache
 from types import FrameType
-from typing import Any
+from typing import Any, TextIO
 
 import numpy as np
 
 from gradekit.model.authored import unpacked
-from gradekit.model.calls import FUNCTION, RNG, Adapter, Call
+from gradekit.model.calls import FUNCTION, RNG, Adapter, Call, seed_of_case
 from gradekit.model.wire import Encoder, Record, TooLarge, build, opaque, to_json
+from gradekit.runtime.feedback.inner_call import inner_call
 from gradekit.runtime.program.loader import Loaded
 
 MAX_RETURNED_ITEMS = 100_000
@@ -32,11 +33,15 @@ class Printed(io.TextIOBase):
 
     encoding = "utf-8"
 
-    def __init__(self, limit_mb: float) -> None:
-        self.text, self._limit_mb, self._count = "", limit_mb, 0
+    def __init__(self, limit_mb: float, live: TextIO | None = None) -> None:
+        """With `live`, it passes everything on to that stream, and keeps nothing."""
+        self.text, self._limit_mb, self._count, self._live = "", limit_mb, 0, live
 
     def write(self, text: str) -> int:
-        self.text += text[: PRINTED_KEPT - len(self.text)]
+        if self._live:
+            print(text, end="", file=self._live, flush=True)
+        else:
+            self.text += text[: PRINTED_KEPT - len(self.text)]
         self._count += len(text)
         if self._count > self._limit_mb * 1e6:
             raise Stop(f"printed more than the limit of {self._limit_mb:g} MB of output")
@@ -57,9 +62,14 @@ class Caller:
         self.error: BaseException | None = None  # from the latest call
         self._kinds_raised: set[type] = set()  # in its repetitions
 
-    def answers(self, calls: Sequence[Call]) -> Iterator[str]:
-        """The text of an answer for each call, until one ends in a way that every later one would repeat."""
-        for call in calls:
+    def answers(self, calls: Sequence[Call], seed: int | None = None) -> Iterator[str]:
+        """The text of an answer for each call, until one ends in a way that every later one would repeat.
+
+        `seed` is the check's. Without one, the random numbers just go on.
+        """
+        for position, call in enumerate(calls):
+            if seed is not None and (call.takes_rng or call.repeat > 1):
+                self._rng = seed_everything(seed_of_case(seed, position))
             self.error, self._printed.text, self._kinds_raised = None, "", set()
             with redirect_stdout(self._printed), redirect_stderr(self._printed):
                 results, changed = self._repeat(call)
@@ -67,14 +77,18 @@ class Caller:
             if isinstance(self.error, _HOPELESS):
                 return
 
+    def arguments(self, call: Call) -> list[Any]:
+        """Fresh positional and keyword arguments. An object that is passed twice is one object."""
+        built: list[Any] = build([call.args, dict(call.kwargs)], cache(self._build_record))
+        return built
+
     def _repeat(self, call: Call) -> tuple[list[Any], int | None]:
         results: list[Any] = []
         for number in range(call.repeat):
             if number == 0 or call.in_place:
                 try:
                     function = self._loaded.function(call.function)
-                    # An object that is passed twice is one object.
-                    args, kwargs = build([call.args, dict(call.kwargs)], cache(self._build_record))
+                    args, kwargs = self.arguments(call)
                     values = [*args, *kwargs.values()]
                     before = [] if call.in_place else [self._snapshot(value) for value in values]
                 except BaseException as error:  # building an argument may run the student's constructor
@@ -106,29 +120,32 @@ class Caller:
             return self._encoder.encode(opaque("a value that contains itself, or is nested too deeply"))
 
     def _raised(self, error: BaseException) -> Any:
-        if isinstance(error, KeyboardInterrupt) and self._loaded.interactive:
+        if self._loaded.interactive and type(error).__name__ in ("KeyboardInterrupt", "BdbQuit"):
             raise error
         self.error = error
         bases = [base.__name__ for base in type(error).__mro__]
         kind = "" if isinstance(error, Stop) else "MemoryError" if "MemoryError" in bases else bases[0]
         if type(error) in self._kinds_raised:  # only the first is explained, and there may be thousands
-            return self._encoder.encode(Record("raised", (kind, "", [], bases)))
+            return self._encoder.encode(Record("raised", (kind, "", [], bases, "")))
         self._kinds_raised.add(type(error))
+        own = [
+            each
+            for each in traceback.walk_tb(error.__traceback__)
+            if self._loaded.is_students(each[0].f_globals)
+        ]
         frames = [
-            [
-                frame.f_code.co_filename,
-                line if line and line > 0 else _line_before(frame),
-                frame.f_code.co_name,
-            ]
-            for frame, line in traceback.walk_tb(error.__traceback__)
-            if self._loaded.is_students(frame.f_globals)
+            [f.f_code.co_filename, line if line and line > 0 else _line_before(f), f.f_code.co_name]
+            for f, line in own[:4] + own[4:][-4:]
         ]
         traceback.clear_frames(error.__traceback__ if isinstance(error, MemoryError) else None)
+        inner = (
+            "" if isinstance(error, MemoryError) else inner_call([frame for frame, _ in own], self._adapter)
+        )
         try:
             message = str(error)[:1000]
         except Exception:
             message = ""
-        return self._encoder.encode(Record("raised", (kind, message, frames[:4] + frames[4:][-4:], bases)))
+        return self._encoder.encode(Record("raised", (kind, message, frames, bases, inner)))
 
     def _snapshot(self, value: Any) -> Any:
         if value is None or isinstance(value, (str, int, float, complex, bytes, frozenset)):

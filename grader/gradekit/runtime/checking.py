@@ -1,6 +1,7 @@
 """The public checks, from a notebook."""
 
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from gradekit.runtime.program.surroundings import being_graded
@@ -34,3 +35,19 @@ def check_file(path: str | Path = "submission.ipynb") -> None:
         print(SelfCheck.of_file(read_kit(find_checks()), Path(path)).report())
     else:
         print(f"There is no {path} in {Path.cwd()}. Save or download your work, and put the file there.")
+
+
+def replay(task: str, number: int | None = None) -> None:
+    """Run one public case, by default the first that fails, with your prints and breakpoints."""
+    if being_graded():
+        return
+    from bdb import BdbQuit
+
+    from gradekit.runtime.selfcheck.session import SelfCheck, read_kit
+
+    with suppress(BdbQuit):
+        print(
+            SelfCheck.of_namespace(read_kit(find_checks()), sys._getframe(1).f_globals).replay(task, number)[
+                0
+            ]
+        )

@@ -20,14 +20,14 @@ from gradekit.authoring.assignment import Assignment
 from gradekit.authoring.catalogue import Mistake
 from gradekit.authoring.judges import judge_for
 from gradekit.grading.runner import CheckRunner
-from gradekit.model.calls import Answer, Call, Raised, load_adapter, read_answer
+from gradekit.model.calls import Answer, Call, load_adapter, read_answer
 from gradekit.model.expectations import Mismatch
 from gradekit.model.frequencies import Bounds, Counts, Frequencies, Outcomes
 from gradekit.model.likeness import Likeness
 from gradekit.model.plan import Case, Check, Plan
 from gradekit.runtime.caller import Caller, Printed, seed_everything
 from gradekit.runtime.program.loader import load
-from gradekit.runtime.verdicts import PASSED, verdict_on
+from gradekit.runtime.verdicts import STOPPED, crash_in, verdict_on
 
 ENOUGH_POWER = 0.999
 _DOUBT = 1e-5  # for each interval
@@ -98,7 +98,7 @@ class _Trials:
 
 
 def _counts(expected: Frequencies, answer: Answer) -> Counts | None:
-    crashed = any(isinstance(each, Raised) and not expected.tolerates(each) for each in answer.results)
+    crashed = crash_in(answer.results, expected)
     with suppress(Mismatch):
         return None if crashed or answer.changed is not None else expected.count(answer.results)
     return None
@@ -121,10 +121,10 @@ def _power(runner: CheckRunner, mistake: Mistake, checks: Sequence[Check]) -> fl
     # A first run, in a worker, finds the cases that catch it without hanging.
     verdicts = [runner.try_check(submission, check).verdict for check in checks]
     catching = [
-        (check, case)
+        (check, check.cases[failure.position])
         for check, verdict in zip(checks, verdicts, strict=True)
-        for case, signature in zip(check.cases, verdict.signatures, strict=False)
-        if signature not in (PASSED, "stopped")
+        for failure in verdict.failures
+        if failure.signature != STOPPED
     ]
     if not catching:
         return math.nan if any(verdict.failure for verdict in verdicts) else 0

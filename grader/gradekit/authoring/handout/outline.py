@@ -35,7 +35,7 @@ def blocks(assignment: Assignment, solved: bool = False) -> list[Block]:
     colab = jinja2.Template((TEMPLATES / "colab.py.txt").read_text("utf-8"))
     outline[first_cell:first_cell] = [
         Block("check", colab.render(libraries=list(installed_versions(assignment.libraries)))),
-        Block("check", "from gradekit.runtime.checking import check, check_file"),
+        Block("check", "from gradekit.runtime.checking import check, check_file, replay"),
     ]
     outline.append(Block("prose", (TEMPLATES / "handing_in.md").read_text("utf-8").strip()))
     outline.append(Block("check", 'check_file("submission.ipynb")'))

@@ -44,9 +44,11 @@ class Survey:
     program: str = ""  # every statement, compiled; only `loader.load` looks inside
     outline: Outline = Outline()
     attempted: Sequence[str] = ()  # the graded functions that are more than a stub
-    # For each graded function: the names that it may depend on, and the helper functions that it calls.
+    # For each graded function: the names that it may depend on, and the student's functions that it calls,
+    # itself or through helpers.
     reaches: Mapping[str, Sequence[str]] = field(default_factory=dict)
     helpers: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    builds_on: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the graded ones among those
     problems: Sequence[Problem] = ()  # what did not compile
     rebindings: Sequence[Problem] = ()  # where a variable that functions use gets a second value
     imports: Mapping[str, str] = field(default_factory=dict)  # each package, and where it is first imported
@@ -73,7 +75,8 @@ def survey(source: Source, owners: Owners) -> Survey:
         outline=_outline(source, statements, found, owners),
         attempted=attempted,
         reaches={name: sorted(found.may_call(name)) for name in owners},
-        helpers={name: _helpers_of(name, calls, owners) for name in owners},
+        helpers={name: helpers_of(name, calls, owners) for name in owners},
+        builds_on={name: graded_callees(name, calls, owners) for name in owners},
         problems=problems,
         rebindings=[
             Problem(s.code.co_filename, s.node.lineno, f"gives {name} a new value", (name,))
@@ -143,11 +146,16 @@ def _writes(statement: Statement, name: str) -> bool:
     return not statement.is_import
 
 
-def _helpers_of(name: str, calls: Mapping[str, set[str]], owners: Owners) -> list[str]:
+def helpers_of(name: str, calls: Mapping[str, set[str]], owners: Owners) -> list[str]:
     found = [name]
     for function in found:
         found += sorted(calls.get(function, set()) - owners.keys() - set(found))
     return found[1:]
+
+
+def graded_callees(name: str, calls: Mapping[str, set[str]], owners: Owners) -> list[str]:
+    called = {each for caller in (name, *helpers_of(name, calls, owners)) for each in calls.get(caller, ())}
+    return [other for other in owners if other in called and other != name]
 
 
 def _advice(name: str, source: Source, lines: Mapping[str, str], owners: Owners) -> str:

@@ -17,6 +17,7 @@ from gradekit.model.plan import Plan
 from gradekit.model.source import Cell, Source
 from gradekit.runtime.program.statements import nested_code, placeholder
 from gradekit.runtime.program.surroundings import grader_has
+from gradekit.runtime.program.survey import Owners, Survey, graded_callees, helpers_of
 
 
 def functions_in(namespace: dict[str, Any]) -> dict[str, FunctionType]:
@@ -31,8 +32,18 @@ def source_in(namespace: dict[str, Any]) -> Source:
     return Source("", tuple(Cell(file, "".join(linecache.getlines(file))) for file in files))
 
 
-def attempted_in(namespace: dict[str, Any]) -> list[str]:
-    return [name for name, function in functions_in(namespace).items() if _is_more_than_a_stub(function)]
+def survey_of(namespace: dict[str, Any], owners: Owners) -> Survey:
+    functions = functions_in(namespace)
+    calls = {
+        name: {used for code in (f.__code__, *nested_code(f.__code__)) for used in code.co_names}
+        & functions.keys()
+        for name, f in functions.items()
+    }
+    return Survey(
+        attempted=[name for name, function in functions.items() if _is_more_than_a_stub(function)],
+        helpers={name: helpers_of(name, calls, owners) for name in owners},
+        builds_on={name: graded_callees(name, calls, owners) for name in owners},
+    )
 
 
 def _is_more_than_a_stub(function: FunctionType) -> bool:

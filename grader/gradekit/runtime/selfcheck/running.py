@@ -7,7 +7,7 @@ import sys
 import time
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import AbstractContextManager, contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 from unittest.mock import patch
@@ -42,16 +42,17 @@ class Runner:
         self._readings = Readings(code.outline if isinstance(code, Survey) else Survey().outline)
         self.imported: set[str] = set()  # the files of the student's own modules that were used
 
-    def run(self, check: Check) -> Run:
+    def run(self, check: Check, live: bool = False) -> Run:
+        """If `live`, what the code prints appears at once."""
+
         def attempt(kind: str, is_first: bool) -> Run:
             watchdog = Watchdog(lambda frame: frame.f_globals is self._code or STUDENTS in frame.f_globals)
             with _leaving_no_trace(), watchdog.watching():
                 if not isinstance(self._code, Survey):
-                    return self._perform(check, Loaded(self._code, self._plan.owners), watchdog)
+                    return self._perform(check, Loaded(self._code, self._plan.owners), watchdog, live)
                 with surrounded(self._plan.imports):
-                    run = self._perform(
-                        check, loaded := self._load(self._code, check, kind, watchdog), watchdog
-                    )
+                    loaded = self._load(self._code, check, kind, watchdog)
+                    run = self._perform(check, loaded, watchdog, live and is_first)
                 self.imported.update(helper["__file__"] for helper in loaded.helpers)
                 return replace(run, problems=[*self._readings.stopped(kind), *run.problems])
 
@@ -72,7 +73,7 @@ class Runner:
         with (
             redirect_stdout(ignored),
             redirect_stderr(ignored),
-            patch.object(sys, "breakpointhook", lambda *args, **kwargs: None),
+            no_breakpoints(),
             patch.object(sys, "stdin", io.StringIO()),
         ):
             loaded = load(survey.program, self._plan.owners, reading, announce=announce)
@@ -81,18 +82,22 @@ class Runner:
                 self._readings.stop(kind, function, index, problem)
         return loaded
 
-    def _perform(self, check: Check, loaded: Loaded, watchdog: Watchdog) -> Run:
-        rng, printed = seed_everything(check.seed), Printed(self._output_mb)
+    def _perform(self, check: Check, loaded: Loaded, watchdog: Watchdog, live: bool) -> Run:
+        rng, printed = seed_everything(check.seed), Printed(self._output_mb, sys.stdout if live else None)
         caller = Caller(replace(loaded, interactive=True), self._adapter, rng, printed)
         # A gate is there because the usual solution cannot pass it, and may grow without bound trying.
         watchdog.allow_cpu(check.seconds, self._memory_mb if check.gate else None)
         answers, errors = [], []
-        for text in caller.answers(read_calls(check.calls)):
+        for text in caller.answers(read_calls(check.calls), check.seed):
             answers.append(read_answer(text))
             errors.append(caller.error)
         verdict = verdict_on(check, answers)
         raised = verdict.failure and verdict.failure.raised and errors[verdict.failure.position :]
         return Run(verdict, raised[0] if raised else None, loaded.problems)
+
+
+def no_breakpoints() -> AbstractContextManager[object]:
+    return patch.object(sys, "breakpointhook", lambda *args, **kwargs: None)
 
 
 @contextmanager

@@ -5,23 +5,22 @@ The cases, verdicts and words are those of the grader. Only the confinement and 
 
 import linecache
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from textwrap import indent
 from typing import Any
 
 from gradekit.model.calls import load_adapter
 from gradekit.model.plan import Check, MistakeProfile, Plan, TaskPlan
 from gradekit.model.source import Source
 from gradekit.model.wire import thaw
-from gradekit.runtime.diagnosis import diagnose
-from gradekit.runtime.feedback import Feedback, notes_on
+from gradekit.runtime.feedback.insight import Insight, insight_into
+from gradekit.runtime.feedback.message import Feedback, not_tried, notes_on
 from gradekit.runtime.program.surroundings import grader_has
 from gradekit.runtime.program.survey import Survey, survey
 from gradekit.runtime.reading.decoding import read_source
 from gradekit.runtime.reading.helpers import files_beside, with_helpers
 from gradekit.runtime.selfcheck import live
-from gradekit.runtime.selfcheck.running import Run, Runner
+from gradekit.runtime.selfcheck.running import Run, Runner, no_breakpoints
 
 
 @dataclass(frozen=True)
@@ -54,6 +53,7 @@ class SelfCheck:
     ) -> None:
         self._kit, self._runner, self._notes = kit, runner, notes
         self._feedback = Feedback(load_adapter(kit.plan.imports.adapter), source, surveyed)
+        self._tasks = {task.id: task for task in kit.plan.tasks}
         self._runs: dict[str, list[tuple[Check, Run]]] = {}
         self._results: dict[str, list[Result]] = {}
 
@@ -82,7 +82,7 @@ class SelfCheck:
     @classmethod
     def of_namespace(cls, kit: Kit, namespace: dict[str, Any]) -> "SelfCheck":
         runner = Runner(kit.plan, kit.memory_mb, kit.output_mb, namespace)
-        surveyed = Survey(attempted=live.attempted_in(namespace))
+        surveyed = live.survey_of(namespace, kit.plan.owners)
         return cls(kit, runner, live.source_in(namespace), surveyed, live.import_notes(kit.plan, namespace))
 
     @property
@@ -97,30 +97,97 @@ class SelfCheck:
             *(f"Your work imports {file}: hand that in too." for file in sorted(self._runner.imported)),
         ]
 
-    def results(self, task: TaskPlan) -> list[Result]:
+    def results(self, task: TaskPlan, live: bool = False) -> list[Result]:
+        """If `live`, what the code prints appears at once."""
         if task.id not in self._results:
-            runs = self._runs[task.id] = [(check, self._runner.run(check)) for check in task.checks]
-            diagnosis = diagnose([(c, run.verdict) for c, run in runs], lambda: self._kit.profiles[task.id])
-            self._results[task.id] = [
+            runs = self._ran(task, live)
+            insight = self._insight(task) if self._fails(task) else Insight()
+            results = [
                 Result(
-                    task, c, self._feedback.explain(task, c, run.verdict, run.problems, diagnosis), run.error
+                    task, c, self._feedback.explain(task, c, run.verdict, run.problems, insight), run.error
                 )
                 for c, run in runs
             ]
+            untried = task.checks[len(runs) :]
+            results += [Result(task, check, not_tried(runs[-1][0]), None) for check in untried]
+            self._results[task.id] = results
         return self._results[task.id]
 
+    def _ran(self, task: TaskPlan, live: bool = False) -> list[tuple[Check, Run]]:
+        """As far as the first gate that fails."""
+        if task.id not in self._runs:
+            runs = []
+            for check in task.checks:
+                runs.append((check, run := self._runner.run(check, live)))
+                if check.gate and run.verdict.failure:
+                    break
+            self._runs[task.id] = runs
+        return self._runs[task.id]
+
+    def _fails(self, task: TaskPlan) -> bool:
+        return any(run.verdict.failure for _, run in self._ran(task))
+
+    def _insight(self, task: TaskPlan) -> Insight:
+        def passes_alone(check: Check, position: int) -> bool:
+            return self._runner.run(check.alone(position)).verdict.failure is None
+
+        plan, builds_on = self._kit.plan, self._feedback.survey.builds_on
+        verdicts = [(check, run.verdict) for check, run in self._ran(task)]
+        beneath = [
+            other
+            for other in plan.tasks
+            if other.id in plan.main_tasks
+            and other.function in builds_on.get(task.function, ())
+            and task.function not in builds_on.get(other.function, ())
+        ]
+        with no_breakpoints():
+            insight = insight_into(
+                task, verdicts, self._feedback.adapter, lambda: self._kit.profiles[task.id], passes_alone
+            )
+            # With no stand-ins here, a hint could be about the other task's fault.
+            return replace(
+                insight, blamed=next((other.function for other in beneath if self._fails(other)), "")
+            )
+
     def report(self, task_ids: Sequence[str] = ()) -> str:
-        tasks = {task.id: task for task in self._kit.plan.tasks}
-        if unknown := [name for name in task_ids if name not in tasks]:
-            return f"There is no task {unknown[0]!r}. The tasks are {', '.join(tasks)}."
+        if unknown := [name for name in task_ids if name not in self._tasks]:
+            return self._no_such(unknown[0])
         lines = []
-        for task in (tasks[name] for name in task_ids or tasks):
-            for result in self.results(task):
+        for task in (self._tasks[name] for name in task_ids or self._tasks):
+            with no_breakpoints():  # a debugger's words would be taken for the code's own prints
+                results = self.results(task)
+            for result in results:
                 status = "passed" if not result.message else "not yet" if task.extra_credit else "FAILED"
                 lines.append(f"{status}: {result.check.number} {task.id}: {result.check.title}")
                 if result.message:
-                    lines.append(indent(result.message, "  "))
+                    lines.append(f"{result.message}\n")
         return "\n".join([*lines, *self.notes, self.summary()])
+
+    def replay(self, task_id: str, number: int | None = None) -> tuple[str, bool]:
+        """Run one case, by default the first that fails, with live prints. Gives words, and if it passed."""
+        if task_id not in self._tasks:
+            return self._no_such(task_id), False
+        task = self._tasks[task_id]
+        if number is None:
+            with no_breakpoints():
+                failed = [
+                    (c, run.verdict.failure.position) for c, run in self._ran(task) if run.verdict.failure
+                ]
+            if not failed:
+                return f"Every public case of {task_id} passes. To watch one, give its number.", True
+            check, position = failed[0]
+        elif 1 <= number <= len(task.public_cases):
+            check, position = task.public_cases[number - 1]
+        else:
+            return f"The public cases of {task_id} are numbered from 1 to {len(task.public_cases)}.", False
+        alone = check.alone(position)
+        run = self._runner.run(alone, live=True)
+        if run.verdict.failure is None:
+            return f"{self._feedback.code(task, alone, 0).text()}\n  passed", True
+        return self._feedback.failure(task, alone, run.verdict, run.problems), False
+
+    def _no_such(self, task_id: str) -> str:
+        return f"There is no task {task_id!r}. The tasks are {', '.join(self._tasks)}."
 
     def summary(self) -> str:
         results = [result for results in self._results.values() for result in results]

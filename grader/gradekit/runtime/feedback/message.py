@@ -1,4 +1,4 @@
-"""A failure in words: the call, what came of it, and a hint."""
+"""A failure in words: the call, what came of it, the patterns, a hint, and how to replay it."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -6,21 +6,15 @@ from dataclasses import dataclass
 from itertools import groupby
 from textwrap import indent
 
-from gradekit.model.calls import FUNCTION, RNG, Adapter, Call, Frame, Raised
-from gradekit.model.plan import Check, MistakeProfile, TaskPlan
-from gradekit.model.show import printable, show
+from gradekit.model.calls import Adapter, Frame, Raised, seed_of_case
+from gradekit.model.plan import Check, TaskPlan
+from gradekit.model.show import printable
 from gradekit.model.source import Source
-from gradekit.model.wire import Record
+from gradekit.runtime.feedback.insight import Insight
+from gradekit.runtime.feedback.pasteable import Pasteable
 from gradekit.runtime.program.repair import Problem, split_lines
 from gradekit.runtime.program.survey import Survey
 from gradekit.runtime.verdicts import Failure, Verdict
-
-_ADVICE = {
-    "RecursionError": "The recursion never reaches a case that stops it.",
-    "MemoryError": "It needs more memory than the limit allows. Does a loop or an array grow without end?",
-    "SystemExit": "It called sys.exit(). Return a value or raise an exception instead.",
-    "PermissionError": "Graded code may not use files, sockets or other processes.",
-}
 
 
 @dataclass(frozen=True)
@@ -37,17 +31,32 @@ class Feedback:
         check: Check,
         verdict: Verdict,
         problems: Sequence[Problem],
-        diagnosis: MistakeProfile | None,
+        insight: Insight,
     ) -> str:
         """`problems` are the statements that failed while the submission was loaded for this check."""
         failure = verdict.failure
         if failure is None:
             return ""
-        parts = self._unwritten(task, verdict) or self._failing_call(task, check, verdict, failure)
-        parts += self._problems(task, failure, [*self.survey.problems, *problems])
-        if hint := (diagnosis.hint if diagnosis else failure.hint):
+        parts = [f"Pattern: {pattern}" for pattern in insight.patterns]
+        if insight.blamed:
+            parts.append(f"This calls your {insight.blamed}, which fails its own checks. Mend that first.")
+        elif hint := (insight.hint if insight.mistake or insight.remembers else failure.hint or insight.hint):
             parts.append(f"Hint: {hint}")
-        return printable("\n".join(part for part in parts if part))
+        if not check.hidden:
+            parts.append(_replay(task, check, failure, insight))
+        advice = [] if is_unwritten(task, verdict) else map(printable, parts)
+        return "\n".join([self.failure(task, check, verdict, problems), *advice])
+
+    def failure(self, task: TaskPlan, check: Check, verdict: Verdict, problems: Sequence[Problem]) -> str:
+        """The failing call and what came of it, with no advice."""
+        assert verdict.failure
+        parts = self._unwritten(task, verdict) or self._failing_call(task, check, verdict, verdict.failure)
+        parts += self._problems(task, verdict.failure, [*self.survey.problems, *problems])
+        return "\n".join(printable(part) for part in parts if part)
+
+    def code(self, task: TaskPlan, check: Check, position: int) -> Pasteable:
+        seed = seed_of_case(check.seed, position)
+        return Pasteable(check.cases[position].call, bool(task.owner), seed, self.adapter)
 
     def _unwritten(self, task: TaskPlan, verdict: Verdict) -> list[str]:
         if not (is_unwritten(task, verdict) and verdict.failure and (raised := verdict.failure.raised)):
@@ -63,53 +72,27 @@ class Feedback:
         ]
 
     def _failing_call(self, task: TaskPlan, check: Check, verdict: Verdict, failure: Failure) -> list[str]:
-        call = check.cases[failure.position].call
-        names, definitions = self._arguments(call)
-        keywords = zip(call.kwargs, names[len(call.args) :], strict=True)
-        passed = [*names[: len(call.args)], *(f"{keyword}={name}" for keyword, name in keywords)]
-        text = f"{call.function}({', '.join(passed)})"
-        if task.owner and call.args:
-            text = f"{names[0]}.{call.function}({', '.join(passed[1:])})"
+        call, code = check.cases[failure.position].call, self.code(task, check, failure.position)
         if failure.raised:
             outcome = self._raised(failure.raised)
         elif failure.changed is not None:
-            name = names[failure.changed] if 0 <= failure.changed < len(names) else ""
-            outcome = f"changed its argument {name}, which belongs to the caller. Work on a copy."
+            name = code.argument(failure.changed) if 0 <= failure.changed < len(call.values) else ""
+            outcome = f"changed its argument {name}"
         elif call.judged != "result":
             parts = ["its result"] if call.judged == "both" else []
             parts += [f"argument {position + 1} after the call" for position in call.changeable]
             outcome = f"Of {' and '.join(parts)}:\n" + re.sub(r"\breturned\b", "found", failure.reason)
         else:
             outcome = failure.reason
-        if call.repeat > 1:
-            text += f", called {call.repeat:,} times"
-        parts = [text, indent("\n".join(definitions), "  "), indent(outcome, "  ")]
+        parts = [code.text(), indent(outcome, "  ")]
         if failure.printed:
             parts.append("  It printed:\n" + indent(failure.printed[:600].rstrip(), "    "))
         closing = []
-        if verdict.wrong > 1:
-            closing.append(f"{verdict.wrong} of {len(check.cases)} cases fail, and this is the smallest.")
+        if (wrong := len(verdict.failures)) > 1:
+            closing.append(f"{wrong} of {len(check.cases)} cases fail, and this is the simplest.")
         if task.function in self.survey.lines and not (failure.raised and failure.raised.frames):
             closing.append(f"See {self.survey.lines[task.function]}.")
         return [*parts, " ".join(closing)]
-
-    def _arguments(self, call: Call) -> tuple[list[str], list[str]]:
-        """Each argument's text, and the definitions of the names in them."""
-        shown = [self._argument(arg) for arg in call.values]
-        short = [name for name, _ in shown]
-        names = [
-            f"{name}{short[: position + 1].count(name)}" if text and short.count(name) > 1 else name
-            for position, (name, text) in enumerate(shown)
-        ]
-        return names, [f"where {name} {text}" for name, (_, text) in zip(names, shown, strict=True) if text]
-
-    def _argument(self, arg: object) -> tuple[str, str]:
-        if not isinstance(arg, Record):
-            return show(arg), ""
-        if arg.kind == FUNCTION:
-            code, _, state, _ = arg.fields
-            return state.fields[-1], f"is\n{indent(code, '  ')}" if code else f"is {'.'.join(state.fields)}"
-        return ("rng", "") if arg.kind == RNG.kind else self.adapter.show(arg)
 
     def _raised(self, raised: Raised) -> str:
         if raised.kind == "NotImplementedError" and raised.frames:
@@ -119,7 +102,8 @@ class Feedback:
         else:
             head = raised.message[:500]
         frames = [self._frame(frame) for frame, _ in groupby(raised.frames[-8:])]
-        return "\n".join([head, *frames, _ADVICE.get(raised.kind, "")]).rstrip()
+        inner = [f"At that moment it was in {raised.inner_call[:600]}"] if raised.inner_call else []
+        return "\n".join([head, *frames, *inner])
 
     def _frame(self, frame: Frame) -> str:
         place, line, function = frame
@@ -169,12 +153,27 @@ class Feedback:
             if suspects := (only_theirs or shared)[:3]:
                 remarks[task.id] = printable(
                     "\n".join(
-                        f"The failing tasks {' and '.join(callers[name])} each call your {name[:80]} "
-                        f"({self.survey.lines[name]}). One fault there could explain them all."
+                        f"The failing tasks {' and '.join(callers[name])} each call your "
+                        f"{self._located(name)}. One fault there could explain them all."
                         for name in suspects
                     )
                 )
         return remarks
+
+    def _located(self, function: str) -> str:
+        return function[:80] + (f" ({self.survey.lines[function]})" if function in self.survey.lines else "")
+
+
+def _replay(task: TaskPlan, check: Check, failure: Failure, insight: Insight) -> str:
+    if insight.remembers:
+        return f"Replay: pytest -s -k {check.number}-{task.id}  # with the earlier calls"
+    number = [(c.number, n) for c, n in task.public_cases].index((check.number, failure.position)) + 1
+    in_notebook = f'replay("{task.id}", {number})  # in the notebook'
+    return f"Replay: python replay.py {task.id} {number}\nReplay: {in_notebook}"
+
+
+def not_tried(gate: Check) -> str:
+    return f"Not tried, because {gate.number} has to pass first."
 
 
 def is_unwritten(task: TaskPlan, verdict: Verdict) -> bool:

@@ -1,0 +1,40 @@
+"""Recognising a known mistake by the results that it gives."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from gradekit.model.plan import Check, MistakeProfile
+from gradekit.runtime.verdicts import PASSED
+
+Signatures = Mapping[str, Sequence[Any]]  # by check number, for each case that was reached
+
+_MOST_UNSTEADY = 3  # cases; a mistake with more could pass for many others
+
+
+def diagnose(
+    checks: Sequence[Check], seen: Signatures, profiles: Sequence[MistakeProfile]
+) -> MistakeProfile | None:
+    """The mistake that fares on every case as the submission does, unless one with another hint does too."""
+    if not _is_telling([signature for check in checks for signature in seen[check.number]]):
+        return None
+    steady = [p for p in profiles if _is_steady(p)]
+    fitting = [p for p in steady if all(_fits(check, seen[check.number], p) for check in checks)]
+    return fitting[0] if len({profile.hint for profile in fitting}) == 1 else None
+
+
+def _is_telling(signatures: Sequence[Any]) -> bool:
+    """Any number of slips crash on every case. The signature of a crash is the exception's name."""
+    crashes = [each for each in signatures if isinstance(each, str) and not each.startswith("changed")]
+    return any(each != PASSED for each in signatures) and len(crashes) < len(signatures)
+
+
+def _is_steady(profile: MistakeProfile) -> bool:
+    return sum(known.count(None) for known in profile.signatures.values()) <= _MOST_UNSTEADY
+
+
+def _fits(check: Check, seen: Sequence[Any], profile: MistakeProfile) -> bool:
+    known = profile.signatures.get(check.number, ())
+    return len(seen) == len(known) and all(
+        theirs is None or case.expectation.alike(ours, theirs)
+        for case, ours, theirs in zip(check.cases, seen, known, strict=False)
+    )
