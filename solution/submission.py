@@ -125,7 +125,7 @@ def joint(net: BayesNet) -> ProbTable:
     array([0.32, 0.08])
     """
     # BEGIN SOLUTION
-    tables = [net.table(name) for name in net.variables]
+    tables = [ProbTable(describe([name], net.parents[name]), net.cpt[name]) for name in net.variables]
     return multiply(*tables)
     # END SOLUTION
 

@@ -38,7 +38,7 @@ def explained(call: Call) -> tuple[Call, Recipe]:
             for kind, table in _WRONG[call.function](*call.args):
                 order = expectation.variables if isinstance(expectation, SameTable) else table.variables
                 found = digest(table.p.transpose([table.variables.index(name) for name in order]))
-                if found and found != right and not _is_flat(table.p):
+                if found and found != right and not (kind == "left out" and _is_flat(table.p)):
                     rivals[kind].add(found)
         return replace(expectation, rivals={kind: sorted(found) for kind, found in rivals.items()})
 

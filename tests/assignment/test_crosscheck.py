@@ -58,7 +58,7 @@ def test_a_bif_file_gives_the_same_network_as_its_json(path):
 def test_the_reference_earns_full_marks_with_all_of_them_as_hidden_networks(monkeypatch):
     monkeypatch.setattr("bayeslab_staff.checks.large.NETWORKS", SHARED / "networks")
     with judge_for(ASSIGNMENT, ASSIGNMENT.course()) as judge:
-        assert len(judge.plan.tasks[-1].checks[1].cases) > len(ANSWERS)
+        assert len(judge.plan.tasks[-1].checks[2].cases) > len(ANSWERS)
         assert judge.grade_text(judge.plan.solution).score == 105
 
 
@@ -85,3 +85,19 @@ def test_submissions_that_were_written_elsewhere(grader, folder):
         assert "Held back" in grade.fault
     else:
         assert lost(grade) == set(CASES[folder].split())
+
+
+@pytest.mark.parametrize(
+    ("folder", "task", "said"),
+    [
+        ("no-bounce", "d_separated", "Pattern: It fails only where a collider or its descendant is observed"),
+        ("binary-only-draws", "forward_sample", "Pattern: It fails only where a variable is not binary"),
+        ("current-value-wins", "gibbs_conditional", "Pattern: It fails only where assignment holds name."),
+        ("missing-star", "exact_inference", 'names=(["B", "E"],))'),
+        ("divides-by-all-draws", "rejection_inference", "Hint: "),
+        ("first-of-xs", "d_separated", "Pattern: It fails only where xs holds several names"),
+    ],
+)
+def test_what_they_are_told_before_the_deadline(grader_of, folder, task, said):
+    output = grader_of(task).grade(files_at(SHARED / "cases/class" / folder)).checks[0].output
+    assert said in output and "prun" not in output.lower() and "e-30" not in output, output

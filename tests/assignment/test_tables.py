@@ -5,7 +5,7 @@ import doctest
 import numpy as np
 import pytest
 
-from bayeslab import BayesNet, Table, examples, network, table
+from bayeslab import BayesNet, Table, examples, mixing, network, table
 
 COIN = [0.5, 0.5]
 COPY = [[1, 0], [0, 1]]
@@ -83,7 +83,7 @@ def test_a_bad_network_says_why(tables, message):
         BayesNet([Table(*parts) for parts in tables])
 
 
-@pytest.mark.parametrize("module", [table, network])
+@pytest.mark.parametrize("module", [table, network, mixing])
 def test_docstring_examples(module):
     result = doctest.testmod(module)
     assert result.attempted and not result.failed

@@ -126,6 +126,67 @@ def test_pdb_stops_in_the_students_function(kit):
     assert "(Pdb) 1042" in done.stdout
 
 
+NOISY = (
+    PLAIN_LOOPS
+    + """
+def markov_blanket(net, name):
+    print("asked about", name)
+    local = 6 * 7
+    breakpoint()
+    return {*net.parents[name], *net.children[name]}
+"""
+)
+
+
+def test_replay_runs_the_one_case_with_prints_and_a_breakpoint(kit):
+    quiet = self_check(kit, NOISY.replace("breakpoint()", ""), "-k", "markov_blanket").stdout
+    command = re.search("^Replay: python (.*)", quiet, re.MULTILINE)[1].split()
+    in_notebook = re.search(r"^Replay: (replay\(.*)", quiet, re.MULTILINE)[1]
+    call = re.search(r"^markov_blanket\(.*\n.*\n.*", quiet, re.MULTILINE)[0]
+    (kit / "submission.py").write_text(NOISY)
+    for arguments in (command, command[:2], ["-c", f"{NOISY}\nfrom bayeslab import replay\n{in_notebook}"]):
+        printed = run(kit, *arguments, typed="p local + 1000\nc\n").stdout
+        assert printed.count("asked about") == 1 and call in printed, printed
+        assert printed.index("asked about") < printed.index("(Pdb) 1042") < printed.index(call)
+    left = run(kit, *command, typed="q\n")
+    assert "Traceback" not in left.stderr and "expected" not in left.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "said"),
+    [
+        (["select", "1"], 0, "  passed"),
+        (["select"], 0, "Every public case of select passes"),
+        (["select", "0"], 1, "numbered from 1 to"),
+        (["selcet"], 1, "There is no task 'selcet'"),
+        (["select", "--file", "submission.ipynb"], 1, "select is not implemented yet"),
+    ],
+)
+def test_what_replay_says_otherwise(kit, arguments, code, said):
+    (kit / "submission.py").write_text(PLAIN_LOOPS)
+    done = run(kit, "replay.py", *arguments)
+    assert done.returncode == code and said in done.stdout, done.stdout + done.stderr
+
+
+def test_s_shows_the_prints_of_passing_code_too(kit):
+    source = PLAIN_LOOPS + "\nright = joint\ndef joint(net):\n    print('joining')\n    return right(net)\n"
+    assert "joining" not in self_check(kit, source, "-k", "2.2.1").stdout
+    assert self_check(kit, source, "-k", "2.2.1", "-s").stdout.count("joining") > 10
+
+
+def test_a_task_that_fails_through_another_gets_no_hint_of_its_own(kit):
+    source = PLAIN_LOOPS + "\ndef joint_probability(net, assignment):\n    return 0.5\n"
+    in_notebook = run(kit, "-c", f"{source}\nfrom bayeslab import check\ncheck('joint')").stdout
+    for printed in (self_check(kit, source, "-k", "2.2.1").stdout, in_notebook):
+        assert "calls your joint_probability, which fails" in printed and "Hint:" not in printed
+
+
+def test_a_notebook_is_told_of_a_helper_that_two_failing_tasks_share(kit):
+    source = PLAIN_LOOPS + "\ndef local_probability(*args):\n    return 0.5\nfrom bayeslab import check"
+    printed = run(kit, "-c", f"{source}\ncheck('joint_probability', 'gibbs_conditional')").stdout
+    assert "joint_probability and gibbs_conditional each call your local_probability" in printed
+
+
 @pytest.mark.parametrize("task", ["select", "forward_sample", "markov_blanket"])
 def test_the_messages_are_gradescopes(kit, grader_of, task):
     for mistake in (mistake for mistake in mistakes_of(ASSIGNMENT) if mistake.task == task):

@@ -120,18 +120,17 @@ class Design(Expectation):
     error_range: tuple[float, float]
 
     def compare(self, value: Any) -> None:
-        net, _, evidence = self.parts(value)
+        net, query, evidence = self.parts(value)
         # Whatever its parents are, an observation has one of these chances.
         chances = [net.cpt[name].take(seen, axis=-1) for name, seen in evidence.items()]
         least, most = (math.prod(float(pick(each)) for each in chances) for pick in (np.min, np.max))
-        if not most:
+        if not all(each.any() for each in chances):
             raise Mismatch(IMPOSSIBLE)
         require("P(evidence)", least, most, self.evidence_range)
-        free = [name for name in net.variables if name not in evidence]
-        if all(sum(each in free for each in (*net.parents[name], name)) < 2 for name in net.variables):
-            require(
-                "no table ties two unobserved variables together, so the Gibbs error", 0, 0, self.error_range
-            )
+        scopes = [{*net.parents[name], name} - evidence.keys() for name in net.variables]
+        if all(len(scope) == 1 for scope in scopes if scope.intersection(query)):
+            untied = "no table ties a queried variable to another unobserved one"
+            require(f"{untied}, so the Gibbs error", 0, 0, self.error_range)
 
     def parts(self, value: Any) -> tuple[BayesNet, list[str], dict[str, int]]:
         if not isinstance(value, (tuple, list)) or len(value) != 3:

@@ -64,14 +64,20 @@ class Assignments(Frequencies):
         counts, bounds = self.count(results), self.bounds
         wrong = (counts < bounds.low) | (counts > bounds.high)
         singles, pairs_of_draws = sum(self.size.values()), 2 * len(self.size)
-        if not wrong[:-pairs_of_draws].any():
+        near, far = counts[-pairs_of_draws:].reshape(2, -1)  # which agree about as often under any one law
+        if not wrong[:-pairs_of_draws].any() or (abs(near - far) > 4 * np.sqrt(bounds.trials[-1])).any():
             yield Relation(
-                "the frequencies are right, but the draws are not independent of each other",
+                "the draws are not independent of each other",
                 "Draws are copied, sorted or otherwise tied to each other. "
                 "Each needs random numbers of its own.",
             )
         elif not wrong[:singles].any():
-            yield Relation("each variable is right on its own, but they do not go together as they should")
+            yield Relation(
+                "each variable is right on its own, but they do not go together as they should",
+                "The variables are tied together wrongly. Each needs its own random number, "
+                "and the right row "
+                "for the other values of the same draw.",
+            )
         columns = self.columns(results).values()
         if max(self.size.values()) > 2 and all(column.max() < 2 for column in columns):
             yield Relation("no value above 1 ever comes up")

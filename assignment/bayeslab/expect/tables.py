@@ -56,8 +56,8 @@ def aligned_distribution(value: Any, variables: Sequence[str], shape: tuple[int,
     if not close(p.sum(), 1):
         raise Mismatch(
             f"expected frequencies that sum to 1\nreturned ones that sum to {p.sum():.7g}",
-            "What is counted and what is divided by do not agree. Each sample that is kept adds exactly 1 to "
-            "one entry, and the divisor is the number of those samples.",
+            "What is counted and what is divided by do not agree. Each sample that counts adds exactly 1 to "
+            "one entry. The divisor is the number of those samples, and not of all that were made.",
             signature="above" if p.sum() > 1 else "below" if p.any() else "zeros",
         )
     return p
@@ -209,6 +209,11 @@ class Estimate(Expectation):
             yield Relation(f"the result sums to {'less' if returned.sum() < 1 else 'more'} than 1")
         if self.prior is not None and self.alike(returned.ravel().tolist(), self.prior.ravel().tolist()):
             yield Relation("the result is near the prior: what is right when nothing is observed")
+        if np.count_nonzero(returned) == 1 < np.count_nonzero(self.p):
+            yield Relation(
+                "all the weight is on one value, where several should come up",
+                "Either the samples never vary, or only one of them is counted.",
+            )
         if returned[self.p == 0].any():
             yield Relation("a value that cannot come up has a share")
         if (returned[self.low > 0] == 0).any():
@@ -217,7 +222,7 @@ class Estimate(Expectation):
     def alike(self, first: Any, second: Any) -> bool:
         if not (isinstance(first, list) and isinstance(second, list)):
             return super().alike(first, second)
-        return bool(np.abs(np.subtract(first, second)).max() <= max((self.high - self.low).max() / 3, 0.1))
+        return bool(np.abs(np.subtract(first, second)).max() <= max((self.high - self.low).max() / 2, 0.1))
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from gradekit import Task
 from gradekit.authoring.tasks import Cases
 
 joint_probability = Task("joint_probability", part=2, features=features.JOINT_PROBABILITY)
-joint = Task("joint", part=2, features=features.NETWORK)
-exact_inference = Task("exact_inference", part=2, features=features.QUESTION)
+joint = Task("joint", part=2, features=[*features.NETWORK, *features.NAMES])
+exact_inference = Task("exact_inference", part=2, features=[*features.QUESTION, *features.NAMES])
 tracking_network = Task("tracking_network", part=2, features=features.TRACKING)
 
 TASKS = [joint_probability, joint, exact_inference, tracking_network]

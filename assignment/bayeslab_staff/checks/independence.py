@@ -58,6 +58,9 @@ def separation_in_the_examples(networks: Networks) -> Cases:
     for net in (commute, *(networks.graph(networks.shape(7, 1.2)) for _ in range(2))):
         for xs, ys, given in _about_groups(networks, net):
             yield answered(d_separated(net, xs, ys, given))
+    for x, y in permutations(("Rain", "Crash")):
+        for given in (["Late"], ["Sorry"], ["Sorry", "Doze"], ["Coat", "Sorry"]):
+            yield answered(d_separated(commute, [x], [y], given))
     for net in networks.near_twins():
         x, y, other = sorted(net.variables)
         yield from (answered(d_separated(net, (x,), {y}, given)) for given in ((), {other}))

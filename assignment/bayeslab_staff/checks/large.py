@@ -67,7 +67,7 @@ def _side_by_side(*pieces: Piece) -> Piece:
 def order_and_underflow(networks: Networks) -> Cases:
     """Hubs, evidence too unlikely for a float, and impossible evidence far from the query"""
     networks = networks.public()
-    for piece, sizes in ((_spokes(30), (2, 2)), (_shared_cause(30), (2, 2)), (_families(18), (3, 3))):
+    for piece, sizes in ((_spokes(40), (2, 2)), (_shared_cause(40), (2, 2)), (_families(22), (3, 3))):
         yield _question_on(networks, piece, sizes)
     for count in (3, 14):  # the signs pull both ways, and 14 of either kind are too unlikely for a float
         strong = [[1e-25, 1 - 1e-25], [1 - 1e-25, 1e-25]]

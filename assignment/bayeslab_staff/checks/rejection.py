@@ -140,7 +140,7 @@ def scripted_programs(networks: Networks) -> Cases:
     ):
         yield _scripted(samples, reading(), requiring(None, *dict.fromkeys(samples)))
     yield _scripted([7], reading(), requiring(None, 8))
-    yield _scripted([(0, 1), (1, 0), (2, 1), (0, 1), (5, 2)], reading(0), reading(1))
+    yield _scripted([(0, 1), (1, 0), (2, 1), (0, 1), (5, 1)], reading(0), reading(1))
     yield _scripted([(1, 2), (), (2, 1), (1, 2)], reading(), requiring(None, (), (1, 2), (2, 1)))
     for evidence in (requiring(None, 1, 6), requiring(None, 6)):
         yield _scripted([1] * 2500 + [6], reading(), evidence)

@@ -39,7 +39,7 @@ def _has_equal_tables(net: BayesNet) -> bool:
     return any(np.array_equal(*pair) for pair in combinations(net.cpt.values(), 2))
 
 
-_OF_THE_NAMES = [
+NAMES = [
     Feature("a name has several letters", lambda net: any(name[1:] for name in net.variables), WHOLE_NAMES),
     Feature("two names begin with the same letter", lambda net: share_an_initial(net.variables), WHOLE_NAMES),
     Feature(
@@ -51,6 +51,7 @@ _OF_THE_NAMES = [
 
 NETWORK = [
     Feature("a variable has three or more values", lambda net: max(net.size.values()) > 2, NOT_BINARY),
+    Feature("a variable is not binary", lambda net: set(net.size.values()) != {2}, NOT_BINARY),
     Feature(
         "a variable has four or more values",
         lambda net: max(net.size.values()) > 3,
@@ -102,8 +103,7 @@ NETWORK = [
         "and yet keeps its place among the values.",
     ),
     Feature("two variables have equal tables", _has_equal_tables),
-    *_OF_THE_NAMES,
-    Feature("there is only one variable", lambda net: len(net.variables) == 1, unusual=True),
+    Feature("there is only one variable", lambda net: len(net.variables) == 1),
     Feature("a variable has only one value", lambda net: 1 in net.size.values(), unusual=True),
     Feature("a variable has more than ten values", lambda net: max(net.size.values()) > 10, unusual=True),
     Feature(
@@ -325,7 +325,7 @@ BLANKET = [
         lambda net, name: not net.parents[name] and not net.children[name],
         unusual=True,
     ),
-    *_OF_THE_NAMES,
+    *NAMES,
 ]
 
 CONDITIONAL = [
@@ -362,7 +362,7 @@ CONDITIONAL = [
         lambda net, name: any(net.parents[child][-1] != name for child in net.children[name]),
         "The variable's axis in a child's table is wherever it stands in net.parents[child].",
     ),
-    *(feature for feature in BLANKET if feature not in _OF_THE_NAMES),
+    *BLANKET,
     *NETWORK,
 ]
 

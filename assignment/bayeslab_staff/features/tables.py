@@ -12,7 +12,9 @@ from gradekit.model.calls import Raised
 
 TINY = 1e-8
 
-NOT_BINARY = "It is right for two values and wrong for more. Look for a step that works only with two."
+NOT_BINARY = (
+    "It is right for two values and wrong for any other number. Look for a step that works only with two."
+)
 BY_NAME = "It is right when the names come in one order, and wrong in another. They may come in any."
 WHOLE_NAMES = "The result depends on what the variables are called. A name is a whole word, in its own case."
 NO_AXES = (

@@ -35,10 +35,8 @@ class ProbTable(Table):
     def marginalize(self, *names: str) -> "ProbTable":
         """The table with these variables summed out.
 
-        >>> ProbTable("S R", [[0.20, 0.08], [0.70, 0.02]]).marginalize("R")
-        S  P(S)
-        0  0.28
-        1  0.72
+        >>> ProbTable("S R", [[0.20, 0.08], [0.70, 0.02]]).marginalize("R").p
+        array([0.28, 0.72])
         """
         gen_vars = [name for name in self.gen_vars if name not in names]
         p = _einsum([self], [*self.cond_vars, *gen_vars])
@@ -47,10 +45,8 @@ class ProbTable(Table):
     def select(self, evidence: Assignment) -> "ProbTable":
         """The entries that agree with the evidence, not normalised. Other variables' evidence is ignored.
 
-        >>> ProbTable("S R", [[0.20, 0.08], [0.70, 0.02]]).select({"R": 1})
-        S  P(S R=1)
-        0  0.08
-        1  0.02
+        >>> ProbTable("S R", [[0.20, 0.08], [0.70, 0.02]]).select({"R": 1}).p
+        array([0.08, 0.02])
         """
         # An observed variable's axis is fixed at its value, and any other axis is kept whole.
         p = self.p[tuple(evidence.get(name, slice(None)) for name in self.variables)]
@@ -67,10 +63,8 @@ class ProbTable(Table):
 
         Raises ValueError if the evidence has probability 0.
 
-        >>> ProbTable("S R", [[0.20, 0.08], [0.70, 0.02]]).condition({"R": 1})
-        S  P(S | R=1)
-        0  0.8
-        1  0.2
+        >>> ProbTable("S R", [[0.20, 0.08], [0.70, 0.02]]).condition({"R": 1}).p
+        array([0.8, 0.2])
         """
         selected = self.select(evidence)
         total = selected.p.sum()
@@ -83,12 +77,9 @@ class ProbTable(Table):
 def multiply(*tables: Table) -> ProbTable:
     """The product of one or more tables, with axes matched by variable name.
 
-    >>> multiply(ProbTable("A", [0.5, 0.5]), ProbTable("B | A", [[0.8, 0.2], [0.4, 0.6]]))
-    A  B  P(A B)
-    0  0  0.4
-    0  1  0.1
-    1  0  0.2
-    1  1  0.3
+    >>> product = multiply(ProbTable("A", [0.5, 0.5]), ProbTable("B | A", [[0.8, 0.2], [0.4, 0.6]]))
+    >>> product.select({"A": 0}).p, product.select({"A": 1}).p
+    (array([0.4, 0.1]), array([0.2, 0.3]))
     """
     names = list(dict.fromkeys(name for table in tables for name in table.variables))
     return ProbTable(describe(names), _einsum(tables, names))
@@ -102,7 +93,7 @@ def _family(net: BayesNet, name: str) -> tuple[str, ...]:
 def joint_probability(net: BayesNet, assignment: Assignment) -> float:
     """The probability of a full assignment.
 
-    >>> round(joint_probability(examples.alarm, {"B": 1, "E": 0, "A": 1}), 6)
+    >>> print(round(joint_probability(examples.alarm, {"B": 1, "E": 0, "A": 1}), 6))
     0.0475
     """
     probability = 1.0
@@ -114,24 +105,18 @@ def joint_probability(net: BayesNet, assignment: Assignment) -> float:
 def joint(net: BayesNet) -> ProbTable:
     """The joint table over all of the network's variables.
 
-    >>> joint(examples.locked_pair)
-    A  B  P(A B)
-    0  0  0.5
-    0  1  0
-    1  0  0
-    1  1  0.5
+    >>> joint(examples.telephone).select({"A": 0, "B": 0}).p
+    array([0.32, 0.08])
     """
-    tables = [ProbTable(describe([name], net.parents[name]), net.cpt[name]) for name in net.variables]
+    tables = [net.table(name) for name in net.variables]
     return multiply(*tables)
 
 
 def exact_inference(net: BayesNet, query: Sequence[str], evidence: Assignment) -> ProbTable:
     """P(query | evidence), exactly. Raises ValueError if the evidence is impossible.
 
-    >>> exact_inference(examples.alarm, ["B"], {"A": 1})
-    B  P(B | A=1)
-    0  0.487179
-    1  0.512821
+    >>> exact_inference(examples.alarm, ["B"], {"A": 1}).p.round(4)
+    array([0.4872, 0.5128])
     """
     posterior = joint(net).condition(evidence)
     return posterior.marginalize(*(name for name in posterior.variables if name not in query))
@@ -159,8 +144,8 @@ def forward_sample(net: BayesNet, num_samples: int, rng: Generator) -> dict[str,
     """Independent draws from the joint: an integer array of length `num_samples` for each variable.
 
     >>> samples = forward_sample(examples.locked_pair, 5, np.random.default_rng(0))
-    >>> samples["A"].shape, bool((samples["A"] == samples["B"]).all())
-    ((5,), True)
+    >>> len(samples["A"]), np.array_equal(samples["A"], samples["B"])
+    (5, True)
     """
     samples: dict[str, Any] = {}
     for name in net.variables:
@@ -183,8 +168,9 @@ def rejection_sampling(
     Returns each value of `query(sample)` with its share of the kept samples, or {} if none is kept.
 
     >>> rolls = iter([1, 2, 4, 5, 6, 6])
-    >>> rejection_sampling(lambda: next(rolls), lambda roll: roll == 6, lambda roll: roll % 2 == 0, 6)
-    {False: 0.5, True: 0.5}
+    >>> p = rejection_sampling(lambda: next(rolls), lambda roll: roll == 6, lambda roll: roll % 2 == 0, 6)
+    >>> print(p[False], p[True])
+    0.5 0.5
     """
     counts: Counter[Hashable] = Counter()
     for _ in range(num_samples):
@@ -199,10 +185,8 @@ def rejection_inference(
 ) -> ProbTable:
     """Estimate P(query | evidence) from `num_samples` forward draws. Raises ValueError if none is kept.
 
-    >>> rejection_inference(examples.locked_pair, ["A"], {"B": 1}, 100, np.random.default_rng(0))
-    A  P(A | B=1)
-    0  0
-    1  1
+    >>> rejection_inference(examples.locked_pair, ["A"], {"B": 1}, 100, np.random.default_rng(0)).p
+    array([0., 1.])
     """
     samples = forward_sample(net, num_samples, rng)
     kept = np.ones(num_samples, dtype=bool)
@@ -218,8 +202,8 @@ def rejection_inference(
 def markov_blanket(net: BayesNet, name: str) -> set[str]:
     """A variable's parents, its children, and its children's other parents.
 
-    >>> sorted(markov_blanket(examples.alarm, "B"))
-    ['A', 'E']
+    >>> print(*sorted(set(markov_blanket(examples.alarm, "B"))))
+    A E
     """
     blanket = {*net.parents[name], *net.children[name]}
     for child in net.children[name]:
@@ -230,7 +214,7 @@ def markov_blanket(net: BayesNet, name: str) -> set[str]:
 def gibbs_conditional(net: BayesNet, name: str, assignment: Assignment) -> NDArray[np.float64]:
     """P(name | all other variables), as an array. `assignment` may hold the Markov blanket alone.
 
-    >>> gibbs_conditional(examples.telephone, "B", {"A": 1, "C": 1}).round(4)
+    >>> np.round(gibbs_conditional(examples.telephone, "B", {"A": 1, "C": 1}), 4)
     array([0.0588, 0.9412])
     """
     # Only the variable's own table and its children's mention it. With the blanket fixed and the
@@ -250,8 +234,9 @@ def gibbs_conditional(net: BayesNet, name: str, assignment: Assignment) -> NDArr
 def gibbs_sweep(net: BayesNet, assignment: Assignment, free: Sequence[str], rng: Generator) -> Assignment:
     """A new assignment, in which each name in `free` has been resampled once, in that order.
 
-    >>> gibbs_sweep(examples.locked_pair, {"A": 1, "B": 1}, ["A", "B"], np.random.default_rng(0))
-    {'A': 1, 'B': 1}
+    >>> state = gibbs_sweep(examples.locked_pair, {"A": 1, "B": 1}, ["A", "B"], np.random.default_rng(0))
+    >>> state == {"A": 1, "B": 1}
+    True
     """
     state = dict(assignment)
     for name in free:
@@ -272,10 +257,8 @@ def gibbs_inference(
 
     The chain starts at `init`, a full assignment of positive probability that agrees with the evidence.
 
-    >>> gibbs_inference(examples.locked_pair, ["A"], {}, {"A": 0, "B": 0}, 100, np.random.default_rng(0))
-    A  P(A)
-    0  1
-    1  0
+    >>> gibbs_inference(examples.locked_pair, ["A"], {}, {"A": 0, "B": 0}, 100, np.random.default_rng(0)).p
+    array([1., 0.])
     """
     free = [name for name in net.variables if name not in evidence]
     counts = np.zeros([net.size[name] for name in query])
@@ -298,8 +281,8 @@ def _pruned(net: BayesNet, protected: Collection[str]) -> set[str]:
 def d_separated(net: BayesNet, xs: Collection[str], ys: Collection[str], given: Collection[str]) -> bool:
     """Whether the graph alone guarantees that `xs` is independent of `ys`, given `given`.
 
-    >>> d_separated(examples.alarm, ["B"], ["E"], []), d_separated(examples.alarm, ["B"], ["E"], ["A"])
-    (True, False)
+    >>> print(d_separated(examples.alarm, ["B"], ["E"], []), d_separated(examples.alarm, ["B"], ["E"], ["A"]))
+    True False
     """
     # 1. Prune.
     kept = _pruned(net, {*xs, *ys, *given})

@@ -20,7 +20,7 @@ from gradekit.model.course import Course
 from gradekit.model.plan import Check, MistakeProfile, Plan, TaskPlan, priced
 from gradekit.model.wire import freeze, thaw
 from gradekit.runtime.feedback.diagnosis import diagnose
-from gradekit.runtime.verdicts import STOPPED
+from gradekit.runtime.verdicts import STOPPED, observed
 
 
 @contextmanager
@@ -85,7 +85,7 @@ def _steady_signatures(runner: CheckRunner, submission: SurveyedFile, check: Che
         for position, other in zip(
             failed, runner.try_check(submission, again).verdict.signatures, strict=False
         ):
-            if not check.cases[position].expectation.alike(signatures[position], other):
+            if not check.cases[position].expectation.alike(signatures[position], observed(other)):
                 signatures[position] = None
     return signatures
 

@@ -46,7 +46,7 @@ class Authored(Expectation):
         return bool(self.own.alike(first, second))
 
     def relate(self, results: Sequence[Any]) -> Iterable[Relation | str]:
-        return list(self.own.relate(results))
+        yield from self.own.relate(results)
 
 
 def unpacked(code: str, constants: str, state: Record) -> Any:

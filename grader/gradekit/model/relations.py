@@ -25,7 +25,8 @@ def relations(returned: Any, expected: Any) -> Iterator[Relation]:
         yield Relation(f"the result is {returned} where {expected} is right")
     elif is_number(returned) and is_number(expected):
         yield from between_numbers(np.array(returned), np.array(expected))
-        yield Relation(f"the result is too {'large' if returned > expected else 'small'}")
+        if returned > expected or returned < expected:  # NaN is neither
+            yield Relation(f"the result is too {'large' if returned > expected else 'small'}")
     elif isinstance(returned, dict) and isinstance(expected, dict):
         if returned.keys() != expected.keys():
             yield from between_members(returned, expected, "key")
@@ -89,7 +90,9 @@ def between_numbers(returned: NDArray[Any], expected: NDArray[Any]) -> Iterator[
     if returned.shape != expected.shape:
         if returned.size == expected.size and close(returned.ravel(), expected.ravel()).all():
             yield Relation("the result has the right numbers, in an array of another shape")
-        yield Relation(f"the result has too {'few' if returned.size < expected.size else 'many'} entries")
+        if returned.size != expected.size:
+            yield Relation(f"the result has too {'few' if returned.size < expected.size else 'many'} entries")
+        yield Relation("the result has another shape")
     elif np.isnan(returned).any():
         yield Relation("the result holds NaN")
     elif returned.size and np.isfinite(returned).all():

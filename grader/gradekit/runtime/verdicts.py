@@ -44,10 +44,23 @@ def verdict_on(check: Check, answers: Sequence[Answer]) -> Verdict:
         unanswered = [Failure(len(answers), "unanswered", "gave no answer")]
         return Verdict(unanswered if len(answers) < len(check.cases) else [], [PASSED] * len(reached))
     signatures = [
-        failures[n].signature if n in failures else case.expectation.observe(answer.results) or PASSED
-        for n, (case, answer) in reached
+        failures[n].signature if n in failures else _passed(case, answer) for n, (case, answer) in reached
     ]
     return Verdict(list(failures.values()), signatures)
+
+
+def _passed(case: Case, answer: Answer) -> Any:
+    seen = case.expectation.observe(answer.results)
+    return {PASSED: seen} if seen else PASSED
+
+
+def has_failed(signature: Any) -> bool:
+    """A random case that passed, beside others that failed, has {PASSED: what was observed}."""
+    return signature != PASSED and not isinstance(signature, dict)
+
+
+def observed(signature: Any) -> Any:
+    return signature[PASSED] if isinstance(signature, dict) else signature
 
 
 def shortfall(check: Check, verdict: Verdict) -> int:

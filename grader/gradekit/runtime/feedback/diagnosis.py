@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from gradekit.model.plan import Check, MistakeProfile
-from gradekit.runtime.verdicts import PASSED
+from gradekit.runtime.verdicts import has_failed, observed
 
 Signatures = Mapping[str, Sequence[Any]]  # by check number, for each case that was reached
 
@@ -25,7 +25,7 @@ def diagnose(
 def _is_telling(signatures: Sequence[Any]) -> bool:
     """Any number of slips crash on every case. The signature of a crash is the exception's name."""
     crashes = [each for each in signatures if isinstance(each, str) and not each.startswith("changed")]
-    return any(each != PASSED for each in signatures) and len(crashes) < len(signatures)
+    return any(map(has_failed, signatures)) and len(crashes) < len(signatures)
 
 
 def _is_steady(profile: MistakeProfile) -> bool:
@@ -34,7 +34,11 @@ def _is_steady(profile: MistakeProfile) -> bool:
 
 def _fits(check: Check, seen: Sequence[Any], profile: MistakeProfile) -> bool:
     known = profile.signatures.get(check.number, ())
-    return len(seen) == len(known) and all(
-        theirs is None or case.expectation.alike(ours, theirs)
-        for case, ours, theirs in zip(check.cases, seen, known, strict=False)
+    if len(seen) != len(known):
+        return False
+    pairs = [each for each in zip(check.cases, seen, known, strict=False) if each[2] is not None]
+    # Two slight faults in a sampler are within noise of each other, but seldom fail the same cases.
+    failed = [has_failed(ours) + has_failed(theirs) for _, ours, theirs in pairs]
+    return failed.count(2) >= failed.count(1) and all(
+        case.expectation.alike(observed(ours), observed(theirs)) for case, ours, theirs in pairs
     )

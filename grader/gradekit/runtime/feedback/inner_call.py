@@ -33,8 +33,10 @@ def _brief(value: Any, adapter: Adapter) -> str:
 
 
 def _shown(value: Any, adapter: Adapter) -> str:
+    if isinstance(value, Record) and value.kind == "opaque":
+        return f"<{show(value).split()[-1]}>"
     if isinstance(value, Record):
-        name, text = adapter.show(value) if value.kind != "opaque" else (f"<{show(value)}>", "")
+        name, text = adapter.show(value)
         return text[2:] if text.startswith("= ") and "\n" not in text and len(text) < _WIDTH else name
     if isinstance(value, (list, tuple)) and any(isinstance(item, Record) for item in value):
         items = ", ".join(_shown(item, adapter) for item in value[:4]) + (", ..." if value[4:] else "")

@@ -101,7 +101,7 @@ class Feedback:
             head = f"raised {raised.kind[:80]}" + (f": {raised.message[:500]}" if raised.message else "")
         else:
             head = raised.message[:500]
-        frames = [self._frame(frame) for frame, _ in groupby(raised.frames[-8:])]
+        frames = [self._frame(frame) for frame in _one_for_each_line(raised.frames[-8:])]
         inner = [f"At that moment it was in {raised.inner_call[:600]}"] if raised.inner_call else []
         return "\n".join([head, *frames, *inner])
 
@@ -162,6 +162,11 @@ class Feedback:
 
     def _located(self, function: str) -> str:
         return function[:80] + (f" ({self.survey.lines[function]})" if function in self.survey.lines else "")
+
+
+def _one_for_each_line(frames: Sequence[Frame]) -> list[Frame]:
+    """A recursion, or a comprehension, has several."""
+    return [next(same) for _, same in groupby(frames, lambda frame: frame[:2])]
 
 
 def _replay(task: TaskPlan, check: Check, failure: Failure, insight: Insight) -> str:

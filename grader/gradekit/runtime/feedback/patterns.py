@@ -16,11 +16,13 @@ from gradekit.runtime.verdicts import Failure, Verdict
 
 Verdicts = Sequence[tuple[Check, Verdict]]
 
-# The chance that failures which fell at random would fit a split as well, up to which it is worth stating,
-# worth a hint if all of its cases fail, and worth a hint if only some do.
+# The chance that failures which fell at random would fit a split as well, up to which "it fails only where"
+# is worth stating; worth a hint if all such cases fail; and worth a hint if only some do. Any other statement
+# needs the last.
 _WORTH_STATING, _SURE_IF_ALL, _SURE_IF_SOME = 0.2, 0.1, 0.01
 # How much less likely a less plain statement has to be, to be preferred.
 _TWO_FEATURES, _NOT_ONLY = 200, 1000
+_NEARLY_ALL = 0.9
 _AS_GOOD = 3  # a split that is at most this much likelier is a rival explanation
 
 
@@ -90,8 +92,8 @@ def of_the_cases(verdicts: Verdicts, hints: Mapping[str, str]) -> Pattern | None
     options = [
         (cost, each, text)
         for each in (*singles, *pairs)
-        if each.chance <= _WORTH_STATING
         for cost, text in each.statements()
+        if each.chance <= (_SURE_IF_SOME if each.others_failing else _WORTH_STATING)
     ]
     if not options:
         return None
@@ -116,9 +118,9 @@ def of_the_results(verdicts: Verdicts) -> Pattern | None:
     counts = Counter(relation for _, relations in found for relation in relations)
 
     def is_sure(relation: Relation) -> bool:
-        """It holds of every wrong result that is of a kind of which it can hold."""
+        """It holds of nearly every wrong result that is of a kind of which it can hold."""
         kinds = {kind for kind, relations in found if relation in relations}
-        return all(relation in relations for kind, relations in found if kind in kinds)
+        return counts[relation] >= _NEARLY_ALL * sum(kind in kinds for kind, _ in found)
 
     common = [relation for relation, count in counts.items() if count > len(found) / 2]
     if not common:

@@ -22,7 +22,7 @@ from gradekit.runtime.program.readings import Readings
 from gradekit.runtime.program.repair import Problem
 from gradekit.runtime.program.surroundings import STUDENTS, surrounded
 from gradekit.runtime.program.survey import Survey
-from gradekit.runtime.selfcheck.watchdog import Watchdog
+from gradekit.runtime.selfcheck.watchdog import SLACK, Watchdog
 from gradekit.runtime.verdicts import Verdict, shortfall, verdict_on
 
 
@@ -38,6 +38,7 @@ class Runner:
 
     def __init__(self, plan: Plan, memory_mb: float, output_mb: float, code: Survey | dict[str, Any]) -> None:
         self._plan, self._memory_mb, self._output_mb, self._code = plan, memory_mb, output_mb, code
+        self._extra_credit = {c.number for task in plan.tasks if task.extra_credit for c in task.checks}
         self._adapter = load_adapter(plan.imports.adapter)
         self._readings = Readings(code.outline if isinstance(code, Survey) else Survey().outline)
         self.imported: set[str] = set()  # the files of the student's own modules that were used
@@ -85,8 +86,11 @@ class Runner:
     def _perform(self, check: Check, loaded: Loaded, watchdog: Watchdog, live: bool) -> Run:
         rng, printed = seed_everything(check.seed), Printed(self._output_mb, sys.stdout if live else None)
         caller = Caller(replace(loaded, interactive=True), self._adapter, rng, printed)
-        # A gate is there because the usual solution cannot pass it, and may grow without bound trying.
-        watchdog.allow_cpu(check.seconds, self._memory_mb if check.gate else None)
+        # The usual solution is not meant to pass a gate or extra credit, and may grow without bound trying.
+        # Every student waits for it to fail a gate of extra credit, so that gets no slack.
+        is_extra = check.number in self._extra_credit
+        slack = 1 if check.gate and is_extra else SLACK
+        watchdog.allow_cpu(check.seconds, slack, self._memory_mb if check.gate or is_extra else None)
         answers, errors = [], []
         for text in caller.answers(read_calls(check.calls), check.seed):
             answers.append(read_answer(text))

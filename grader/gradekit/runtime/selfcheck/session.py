@@ -3,9 +3,10 @@
 The cases, verdicts and words are those of the grader. Only the confinement and the stand-ins are missing.
 """
 
+import importlib
 import linecache
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -141,12 +142,11 @@ class SelfCheck:
             and task.function not in builds_on.get(other.function, ())
         ]
         with no_breakpoints():
-            insight = insight_into(
+            # There are no stand-ins here, so any pattern or hint could be about the other task's fault.
+            if faulty := next(filter(self._fails, beneath), None):
+                return Insight(blamed=faulty.function)
+            return insight_into(
                 task, verdicts, self._feedback.adapter, lambda: self._kit.profiles[task.id], passes_alone
-            )
-            # With no stand-ins here, a hint could be about the other task's fault.
-            return replace(
-                insight, blamed=next((other.function for other in beneath if self._fails(other)), "")
             )
 
     def report(self, task_ids: Sequence[str] = ()) -> str:
@@ -181,6 +181,7 @@ class SelfCheck:
         else:
             return f"The public cases of {task_id} are numbered from 1 to {len(task.public_cases)}.", False
         alone = check.alone(position)
+        importlib.import_module("pdb")  # from within their code, this import would get the grader's imitation
         run = self._runner.run(alone, live=True)
         if run.verdict.failure is None:
             return f"{self._feedback.code(task, alone, 0).text()}\n  passed", True

@@ -24,8 +24,8 @@ class Watchdog:
         self._barked = False
         self.pressed_ctrl_c = False
 
-    def allow_cpu(self, seconds: float, memory_mb: float | None) -> None:
-        deadline = time.process_time() + seconds * SLACK
+    def allow_cpu(self, seconds: float, slack: float, memory_mb: float | None) -> None:
+        deadline = time.process_time() + seconds * slack
         if memory_mb:
             tracemalloc.start()
 
