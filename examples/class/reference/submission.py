@@ -108,7 +108,7 @@ def joint(net: BayesNet) -> ProbTable:
     >>> joint(examples.telephone).select({"A": 0, "B": 0}).p
     array([0.32, 0.08])
     """
-    tables = [net.table(name) for name in net.variables]
+    tables = [ProbTable(describe([name], net.parents[name]), net.cpt[name]) for name in net.variables]
     return multiply(*tables)
 
 
