@@ -84,7 +84,7 @@ class ProbTable(Table):
         # END SOLUTION
 
 
-def multiply(*tables: Table) -> ProbTable:
+def multiply(*tables: ProbTable) -> ProbTable:
     """The product of one or more tables, with axes matched by variable name.
 
     >>> product = multiply(ProbTable("A", [0.5, 0.5]), ProbTable("B | A", [[0.8, 0.2], [0.4, 0.6]]))

@@ -165,6 +165,12 @@ class Networks:
         net = BayesNet([Table(cause, [0.8, 0.2]), *(Table(f"{name} | {cause}", p) for name in sensors)])
         return net, [cause], dict.fromkeys(sensors, 1)
 
+    def namesakes(self) -> BayesNet:
+        """A chain in which each name is part of the next, which a test on joined names confuses."""
+        stem = self.names(1)[0]
+        names = [stem, f"{stem}1", f"{stem}10"]
+        return self.on(chain(3), [2] * 3, rows=lambda _, axes: self.lopsided(axes), names=names)
+
     def coins(self) -> tuple[BayesNet, list[str], dict[str, int]]:
         """Two that are identical, and yet independent."""
         names = self.names(2)

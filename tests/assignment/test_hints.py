@@ -157,8 +157,34 @@ def test_students_get_the_gibbs_error_that_they_are_graded_by(grader_of):
     net, query, _ = namespace["hard_for_gibbs"]()
     states = reference.joint(net)
     error = gibbs_error(net, query, Table("X Y Z", states.p.transpose([*map(states.variables.index, "XYZ")])))
-    hidden = grader_of("hard_for_gibbs").grade_text(source).checks[-1]
-    assert f"sweeps is {error:.4g}, and it has to be at least 0.1" in hidden.output
+    exact = grader_of("hard_for_gibbs").grade_text(source).checks[-1]
+    assert f"sweeps is {error:.4g}, and it has to be at least 0.1" in exact.output
+    assert not exact.hidden and "Replay" not in exact.output
+
+
+@pytest.mark.parametrize("task", ["exact_inference", "rejection_inference", "gibbs_inference"])
+def test_a_name_that_is_part_of_another_shows_in_public(grader_of, task):
+    body = "return right(n, [v for v in n.variables if v in ' '.join(q) and v not in e], e, *rest)"
+    assert "expected a table over" in public_output(grader_of, task, wrapped(task, "n, q, e, *rest", body))
+
+
+def test_normalising_the_table_itself_shows_in_public(grader_of):
+    source = (
+        MODEL_ANSWER
+        + """
+right = ProbTable.condition
+def condition(self, evidence):
+    self.p /= self.p.sum() if not evidence else 1
+    return right(self, evidence)
+ProbTable.condition = condition
+"""
+    )
+    assert "changed its argument" in public_output(grader_of, "condition", source)
+
+
+def test_the_shown_case_is_explained_when_the_failures_are_of_several_kinds(grader_of):
+    source = wrapped("rejection_inference", "n, q, e, draws, rng", "return right(n, q, e, draws - 1, rng)")
+    assert "Hint: One kept draw is enough" in public_output(grader_of, "rejection_inference", source)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ RUNAWAYS = {
     "while True: pass": "s of CPU",
     "time.sleep(1000)": "waited for too long",
     "ways(total, sides)": "RecursionError",
-    "[bytearray(10**7) for _ in range(10**4)]": "memory",
+    "[bytes(10**7) for _ in range(10**4)]": "memory",
     "sys.exit()": "sys.exit()",
     "os._exit(0)": "os._exit",
     "ctypes.string_at(0)": "crashed Python itself",

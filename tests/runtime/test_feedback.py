@@ -11,6 +11,7 @@ from gradekit.authoring.judges import judge_for
 from gradekit.model.calls import Adapter, Raised
 from gradekit.model.errors import UsageError
 from gradekit.runtime.feedback.crashes import advice_on
+from gradekit.runtime.feedback.patterns import _Split
 from sample_assignments import written
 
 SOLUTION = """\
@@ -102,6 +103,12 @@ def test_what_is_true_of_every_case_is_no_pattern(judge):
         "In all 13 cases with a wrong result, the result is the right one times 3."
     ]
     assert not lines(output, "Hint")
+
+
+def test_a_lone_failure_is_not_put_down_to_a_feature_that_others_share():
+    lone = _Split(["it is odd"], having=2, failing=1, others=22, others_failing=0)
+    assert not lone.is_worth_stating
+    assert replace(lone, failing=2, having=3).is_worth_stating and replace(lone, having=1).is_worth_stating
 
 
 def test_failures_that_no_feature_explains_get_no_hint(judge):

@@ -114,6 +114,12 @@ def test_the_reference_passes_and_hears_of_hidden_checks(kit):
     assert re.search(r"Public checks: (\S+) of \1 points", done.stdout) and "Hidden checks" in done.stdout
 
 
+def test_the_exact_judge_of_part_6_stays_out_of_the_kit(kit):
+    assert "Contrast" not in (kit / "public_checks.json").read_text()
+    done = self_check(kit, SOLUTION, "-k", "hard_for_gibbs")
+    assert "1 passed" in done.stdout and "one more public result for hard_for_gibbs." in done.stdout
+
+
 def test_the_starter_fails_and_k_picks_tasks(kit):
     done = run(kit, "-m", "pytest", "-k", "gibbs")
     assert done.returncode == 1 and "Public checks: 0 of" in done.stdout and " passed" not in done.stdout

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bayeslab.expect.tables import aligned_distribution
+from bayeslab.expect.tables import aligned_distribution, of_the_axes
 from gradekit import Mismatch
 from gradekit.model.calls import Raised
 from gradekit.model.expectations import Relation, differs, numbers
@@ -156,6 +156,8 @@ class FewDraws(Frequencies):
         return np.array([len(results) - len(kept), (seen.sum(axis=1) == 1).sum(), *seen.sum(axis=0)])
 
     def relate(self, results: Sequence[Any]) -> Iterator[Relation]:
+        for result in results:
+            yield from of_the_axes(result, self.variables, self.shape)
         yield from super().relate(results)
         raised = self.count(results)[0]
         if raised < self.bounds.low[0]:

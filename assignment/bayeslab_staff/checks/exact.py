@@ -1,5 +1,6 @@
 """Part 2: exact inference."""
 
+from collections.abc import Iterator
 from itertools import permutations
 
 from bayeslab import BayesNet, Table
@@ -10,6 +11,7 @@ from bayeslab_staff.reference import answered
 from bayeslab_staff.rivals import explained
 from gradekit import Task
 from gradekit.authoring.tasks import Cases
+from gradekit.model.calls import Call
 
 joint_probability = Task("joint_probability", part=2, features=features.JOINT_PROBABILITY)
 joint = Task("joint", part=2, features=[*features.NETWORK, *features.NAMES])
@@ -130,6 +132,7 @@ def lecture_queries(networks: Networks) -> Cases:
         net, evidence = networks.with_rare_signs(chain(3), chance, [2] * 3)
         yield explained(exact_inference(net, net.variables[:1], evidence))
     yield from _contradictions(networks)
+    yield from map(explained, _on_namesakes(networks))
 
 
 @exact_inference.hidden(weight=4, seconds=3)
@@ -156,6 +159,7 @@ def queries_on_any_network(networks: Networks) -> Cases:
             exact_inference(net, [root], {far: 0, names[1]: 1} if shape is COLLIDERS else {far: 0})
         )
         yield answered(exact_inference(net, [far], {root: 1}))
+    yield from map(answered, _on_namesakes(networks))
 
 
 @exact_inference.hidden(weight=2, seconds=2)
@@ -168,6 +172,12 @@ def unlikely_and_impossible(networks: Networks) -> Cases:
             for name in roots if shape is TWO_PIECES else roots[:1]:
                 yield answered(exact_inference(net, [name], evidence))
     yield from _contradictions(networks)
+
+
+def _on_namesakes(networks: Networks) -> Iterator[Call]:
+    net = networks.namesakes()
+    for asked, seen in permutations(net.variables, 2):
+        yield exact_inference(net, [asked], {seen: 1})
 
 
 def _contradictions(networks: Networks) -> Cases:

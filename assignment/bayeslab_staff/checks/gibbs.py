@@ -328,6 +328,8 @@ def chains_on_the_examples(networks: Networks) -> Cases:
     yield _distant_hold(networks, downwards=True)
     yield signs.no_extra_sweeps(gibbs_inference, networks, calls=6)
     yield signs.no_long_burn_in(gibbs_inference, networks, calls=3)
+    net = networks.namesakes()
+    yield _run(net, net.variables[2:], net.variables[1:2], dict.fromkeys(net.variables, 0), 100)
     yield signs.one_chain(gibbs_inference, networks, sweeps=10, calls=5)
     yield signs.every_sweep_counts(gibbs_inference, networks, sweeps=1300)
 

@@ -16,14 +16,14 @@ RARE_BUT_MIXING = {"evidence_range": (0, 0.001), "error_range": (0, 0.02)}
 LIKELY_BUT_STUCK = {"evidence_range": (0.05, 1), "error_range": (0.1, 1)}
 
 
-# Judging a design takes its joint. That is an answer, so the public checks see only its form and bounds.
+# Judging a design takes its joint. That is an answer, so the kit checks only its form and bounds.
 @hard_for_rejection.public()
 def rejection_design_is_well_formed(networks: Networks) -> Cases:
     """The design is a network, a query and evidence that fit together"""
     yield hard_for_rejection(), Design(**RARE_BUT_MIXING)
 
 
-@hard_for_rejection.hidden(weight=7)
+@hard_for_rejection.public(weight=7, in_kit=False)
 def rejection_fails(networks: Networks) -> Cases:
     """Rejection keeps almost nothing, and Gibbs does well"""
     yield hard_for_rejection(), Contrast(**RARE_BUT_MIXING)
@@ -35,7 +35,7 @@ def gibbs_design_is_well_formed(networks: Networks) -> Cases:
     yield hard_for_gibbs(), Design(**LIKELY_BUT_STUCK)
 
 
-@hard_for_gibbs.hidden(weight=7)
+@hard_for_gibbs.public(weight=7, in_kit=False)
 def gibbs_fails(networks: Networks) -> Cases:
     """Gibbs is far off, and rejection keeps plenty"""
     yield hard_for_gibbs(), Contrast(**LIKELY_BUT_STUCK)

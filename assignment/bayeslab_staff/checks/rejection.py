@@ -19,7 +19,9 @@ from gradekit.authoring.tasks import Cases, Draft
 
 forward_sample = Task("forward_sample", part=3, features=[*features.NETWORK, *features.DRAWS])
 rejection_sampling = Task("rejection_sampling", part=3, features=features.REJECTION_SAMPLING)
-rejection_inference = Task("rejection_inference", part=3, features=[*features.QUESTION, *features.DRAWS])
+rejection_inference = Task(
+    "rejection_inference", part=3, features=[*features.QUESTION, *features.DRAWS, *features.NAMES]
+)
 
 TASKS = [forward_sample, rejection_sampling, rejection_inference]
 
@@ -220,6 +222,8 @@ def estimates_on_the_examples(networks: Networks) -> Cases:
         yield _estimate(net, net.variables, {}, 150)
     yield _nothing(BayesNet([Table("Snow", [1, 0]), Table("Mist", [0.5, 0.5])]), ["Mist"], {"Snow": 1})
     yield signs.every_draw_counts(rejection_inference, networks, prime=2503)
+    net = networks.namesakes()
+    yield _estimate(net, net.variables[2:], {net.variables[1]: 0}, 100)
 
 
 @rejection_inference.hidden(weight=3, seconds=4)

@@ -152,6 +152,8 @@ def conditioning(networks: Networks) -> Cases:
     for table in _small_joints(networks := networks.public()):
         for evidence in _evidence(networks, table):
             yield explained(condition(table, evidence))
+    # As floats these sum to just under 1, so normalising the table itself would show.
+    yield explained(condition(Table("Sky", [0.7, 0.2, 0.1]), {}))
 
 
 @condition.hidden(weight=2)

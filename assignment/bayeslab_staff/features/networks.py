@@ -374,7 +374,7 @@ SWEEP = [
         unusual=True,
     ),
     Feature("free holds several names", lambda free: len(free) > 1),
-    Feature("free is a tuple", lambda free: isinstance(free, tuple)),
+    Feature("free is a tuple", lambda free: isinstance(free, tuple), "`free` may be a list or a tuple."),
     Feature("a variable is not in free", lambda net, free: len(free) < len(net.variables)),
     Feature(
         "free is not in the order of net.variables", lambda net, free: not is_in_order(free, net.variables)
@@ -392,4 +392,5 @@ CHAIN = [
     Feature("the run is short, of at most 20 sweeps", lambda num_iterations: num_iterations <= 20),
     Feature("the run is long, of over 1,000 sweeps", lambda num_iterations: num_iterations > 1000),
     *QUESTION,
+    *NAMES,
 ]

@@ -59,7 +59,7 @@ class _Builder:
             judged = "arguments"
         elif task.in_place == "required":
             judged = "both"
-        ordered = sorted(task.checks, key=lambda definition: definition.hidden)
+        ordered = sorted(task.checks, key=lambda definition: (definition.hidden, not definition.in_kit))
         checks = [self._check(task, each, f"{number}.{n}", judged) for n, each in enumerate(ordered, 1)]
         expected = [case.expectation for check in checks for case in check.cases]
         if all(isinstance(each, SameAnswer) and each.value is None for each in expected):
@@ -89,7 +89,7 @@ class _Builder:
                     raise UsageError(
                         "repeat= says how often to call. Pass the function's own repeat by position"
                     )
-                expectation = carried(recipe.make(given), self._assignment, is_public=not definition.hidden)
+                expectation = carried(recipe.make(given), self._assignment, in_kit=definition.in_kit)
                 if isinstance(expectation, Authored):  # so that a slip in it shows now, with its traceback
                     accepts(expectation.own, given.solutions_results(call.repeat))
                 cases.append((Case(given.call, expectation), self._features(task, given)))
@@ -105,6 +105,7 @@ class _Builder:
             number=number,
             title=definition.title,
             hidden=definition.hidden,
+            in_kit=definition.in_kit,
             weight=definition.weight,
             seconds=definition.seconds,
             gate=definition.gate,

@@ -25,21 +25,21 @@ from gradekit.model.wire import Decoder, Encoder, Record, freeze, to_json
 Namespace = dict[str, Any]  # of one of the author's modules
 
 
-def carried(expectation: Expectation, assignment: Assignment, is_public: bool) -> Expectation:
+def carried(expectation: Expectation, assignment: Assignment, in_kit: bool) -> Expectation:
     """The expectation itself, if the zips have its class anyway and a plan can store it."""
     is_storable = is_dataclass(expectation) and not any(map(callable, vars(expectation).values()))
-    if is_storable and not _Packer(assignment, is_public).home_of(type(expectation).__module__):
+    if is_storable and not _Packer(assignment, in_kit).home_of(type(expectation).__module__):
         return expectation
-    return packed(expectation, assignment, is_public)
+    return packed(expectation, assignment, in_kit)
 
 
-def packed(value: Any, assignment: Assignment, is_public: bool) -> Authored:
-    return _Packer(assignment, is_public).pack(value)
+def packed(value: Any, assignment: Assignment, in_kit: bool) -> Authored:
+    return _Packer(assignment, in_kit).pack(value)
 
 
 class _Packer:
-    def __init__(self, assignment: Assignment, is_public: bool) -> None:
-        self._assignment, self._is_public = assignment, is_public
+    def __init__(self, assignment: Assignment, in_kit: bool) -> None:
+        self._assignment, self._in_kit = assignment, in_kit
         self._packed: set[tuple[str, str]] = set()  # each name, with its file
         self._values: dict[str, Any] = {}  # by name
         self._constants: dict[str, Any] = {}
@@ -90,7 +90,7 @@ class _Packer:
         if self._values.setdefault(name, value) is not value:
             raise UsageError(f"it uses two things that are called {name}. Rename one")
         answers = [path.resolve() for path in (self._assignment.solution, *self._assignment.improvements)]
-        if isinstance(value, (Task, Assignment)) or (self._is_public and file.resolve() in answers):
+        if isinstance(value, (Task, Assignment)) or (self._in_kit and file.resolve() in answers):
             raise UsageError(f"it uses {name} of {file.name}, which would give answers away")
         if _is_plain(value):
             self._constants[name] = value

@@ -47,7 +47,7 @@ def drafted(assignment: Assignment, course: Course, task: Task, definition: Chec
     def flatten(value: Any) -> Record:
         record = adapter.flatten(value)
         if record.kind == "opaque" and callable(value) and hasattr(value, "__name__"):
-            function = packed(value, assignment, is_public=not definition.hidden)
+            function = packed(value, assignment, in_kit=definition.in_kit)
             return Record(FUNCTION, (function.code, function.constants, function.state, function.names))
         return record
 
@@ -67,7 +67,7 @@ def cases_as_text(assignment: Assignment, course: Course) -> Iterator[str]:
         for definition in task.checks:
             drafts = drafted(assignment, course, task, definition)
             with blaming(f"the check {definition.title!r} of {task.id}"):
-                stated = packed([recipe.stated for _, recipe in drafts], assignment, is_public=False)
+                stated = packed([recipe.stated for _, recipe in drafts], assignment, in_kit=False)
             yield write_calls([call for call, _ in drafts]) + freeze(stated)
 
 

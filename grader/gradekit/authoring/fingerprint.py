@@ -41,9 +41,9 @@ def plan_fingerprint(assignment: Assignment) -> str:
         (file.name, hashlib.sha256(file.read_bytes()).digest()) for file in files if file.is_file()
     )
     checks = [
-        (replace(task, checks=[]), check.title, check.hidden, check.weight, check.seconds, check.gate)
+        (replace(task, checks=[]), c.title, c.hidden, c.in_kit, c.weight, c.seconds, c.gate)
         for task in assignment.tasks
-        for check in task.checks
+        for c in task.checks
     ]
     features = [(task.id, f.text, f.hint, f.unusual) for task in assignment.tasks for f in task.features]
     # After an edit, this process still runs the old checks. No later one may take its plan for the new.

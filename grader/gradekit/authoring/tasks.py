@@ -25,6 +25,7 @@ class CheckDefinition:
     cases: Callable[[Any], Cases]
     title: str
     hidden: bool
+    in_kit: bool
     weight: float
     seconds: float
     gate: bool
@@ -57,20 +58,21 @@ class Task:
         return Call(self.function, args, int(repeat), kwargs, bool(self.in_place))
 
     def public(
-        self, weight: float = 1, seconds: float = 1, gate: bool = False, title: str = ""
+        self, weight: float = 1, seconds: float = 1, gate: bool = False, title: str = "", in_kit: bool = True
     ) -> Callable[[CheckFunction], CheckFunction]:
         """Add a check that students can run and see. Its title is its docstring, unless one is given.
 
         The task's points are shared by `weight`. `seconds` is the CPU limit for all of the check's cases.
         If a `gate` fails, the task's later checks fail without being run.
+        If judging it takes an answer, turn `in_kit` off: students then see its result on the grader alone.
         """
-        return self._adding(False, weight, seconds, gate, title)
+        return self._adding(False, in_kit, weight, seconds, gate, title)
 
     def hidden(
         self, weight: float = 1, seconds: float = 1, title: str = ""
     ) -> Callable[[CheckFunction], CheckFunction]:
         """Add a check whose inputs come from the course's seed, and whose result waits for publication."""
-        return self._adding(True, weight, seconds, False, title)
+        return self._adding(True, False, weight, seconds, False, title)
 
     def feature(self, text: str, test: Callable[..., object], hint: str = "", unusual: bool = False) -> None:
         """Declare what may be true of a case, so that feedback can say "It fails only where <text>".
@@ -80,7 +82,7 @@ class Task:
         self.features = [*self.features, Feature(text, test, hint, unusual)]
 
     def _adding(
-        self, hidden: bool, weight: float, seconds: float, gate: bool, title: str
+        self, hidden: bool, in_kit: bool, weight: float, seconds: float, gate: bool, title: str
     ) -> Callable[[CheckFunction], CheckFunction]:
         if callable(weight):
             raise UsageError(
@@ -94,8 +96,9 @@ class Task:
             name = getattr(cases, "__name__", "")
             namesakes = sum(c.hidden == hidden and c.name.rpartition(" ")[0] == name for c in self.checks)
             file = Path(sys._getframe(1).f_code.co_filename)
+            name = f"{name} {namesakes}"
             self.checks.append(
-                CheckDefinition(cases, heading, hidden, weight, seconds, gate, f"{name} {namesakes}", file)
+                CheckDefinition(cases, heading, hidden, in_kit, weight, seconds, gate, name, file)
             )
             return cases
 

@@ -53,14 +53,13 @@ def _requirements(libraries: Sequence[str]) -> list[str]:
 
 def public_checks(judge: Judge) -> str:
     """The public checks as data, with how each known mistake fares on them and nothing of the hidden ones."""
-    tasks = [replace(task, checks=[c for c in task.checks if not c.hidden]) for task in judge.plan.tasks]
+    tasks = [replace(task, checks=[c for c in task.checks if c.in_kit]) for task in judge.plan.tasks]
     profiles = {task.id: judge.profiles(task.id, False) for task in tasks}
     plan = replace(judge.plan, tasks=tasks, solution="")
     has_hidden = any(check.hidden for task in judge.plan.tasks for check in task.checks)
-    return (
-        freeze(Kit(plan, profiles, judge.runner.limits.memory_mb, judge.runner.limits.output_mb, has_hidden))
-        + "\n"
-    )
+    left_to_grader = [t.id for t in judge.plan.tasks if any(not (c.hidden or c.in_kit) for c in t.checks)]
+    limits = judge.runner.limits
+    return freeze(Kit(plan, profiles, limits.memory_mb, limits.output_mb, has_hidden, left_to_grader)) + "\n"
 
 
 def student_files(assignment: Assignment, judge: Judge) -> Files:

@@ -48,7 +48,7 @@ def build_dist(assignment: Assignment, out: Path, say: Callable[[str], None] = p
 def _carried_in_public(plan: Plan) -> list[str]:
     names: set[str] = set()
     for case in (
-        case for task in plan.tasks for check in task.checks if not check.hidden for case in check.cases
+        case for task in plan.tasks for check in task.checks if check.in_kit for case in check.cases
     ):
         if isinstance(case.expectation, Authored):
             names.update(case.expectation.names)

@@ -24,6 +24,7 @@ class Check:
     number: str
     title: str
     hidden: bool
+    in_kit: bool  # whether students have it, and can run it themselves
     weight: float  # its share of the task's points
     seconds: float
     gate: bool
@@ -68,7 +69,7 @@ class TaskPlan:
     @property
     def public_cases(self) -> list[tuple[Check, int]]:
         """Each with its position in its check. Students know them by their number in this list."""
-        return [(c, position) for c in self.checks if not c.hidden for position in range(len(c.cases))]
+        return [(c, position) for c in self.checks if c.in_kit for position in range(len(c.cases))]
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ class Feedback:
             parts.append(f"This calls your {insight.blamed}, which fails its own checks. Mend that first.")
         elif hint := (insight.hint if insight.mistake or insight.remembers else failure.hint or insight.hint):
             parts.append(f"Hint: {hint}")
-        if not check.hidden:
+        if check.in_kit:
             parts.append(_replay(task, check, failure, insight))
         advice = [] if is_unwritten(task, verdict) else map(printable, parts)
         return "\n".join([self.failure(task, check, verdict, problems), *advice])

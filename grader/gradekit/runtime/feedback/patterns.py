@@ -52,6 +52,13 @@ class _Split:
     def is_exact(self) -> bool:
         return self.failing == self.having and not self.others_failing
 
+    @property
+    def is_worth_stating(self) -> bool:
+        if self.others_failing:
+            return self.chance <= _SURE_IF_SOME
+        # A lone failing case has many features, and most of them by coincidence.
+        return self.chance <= _WORTH_STATING and (self.failing > 1 or self.is_exact)
+
     def statements(self) -> Iterator[tuple[float, str]]:
         """Each true one, with a cost: the least is the most worth saying."""
         inside, outside = _share(self.failing, self.having), _share(self.others_failing, self.others)
@@ -93,7 +100,7 @@ def of_the_cases(verdicts: Verdicts, hints: Mapping[str, str]) -> Pattern | None
         (cost, each, text)
         for each in (*singles, *pairs)
         for cost, text in each.statements()
-        if each.chance <= (_SURE_IF_SOME if each.others_failing else _WORTH_STATING)
+        if each.is_worth_stating
     ]
     if not options:
         return None
@@ -112,7 +119,7 @@ def _hint(best: _Split, needed: Sequence[_Split], hints: Mapping[str, str]) -> s
 
 
 def of_the_results(verdicts: Verdicts) -> Pattern | None:
-    """The most telling relation that holds of every wrong result, or else of most of them."""
+    """The most telling relation that holds of every wrong result, of most of them, or of all of one kind."""
     wrong = [(c.cases[f.position], f) for c, verdict in verdicts for f in verdict.failures if f.results]
     found = [(type(case.expectation), _relations(case, failure)) for case, failure in wrong]
     counts = Counter(relation for _, relations in found for relation in relations)
@@ -123,6 +130,8 @@ def of_the_results(verdicts: Verdicts) -> Pattern | None:
         return counts[relation] >= _NEARLY_ALL * sum(kind in kinds for kind, _ in found)
 
     common = [relation for relation, count in counts.items() if count > len(found) / 2]
+    if found and not common:  # then the case that is shown decides
+        common = [relation for relation in found[0][1] if relation.hint and is_sure(relation)]
     if not common:
         return None
     best = max(common, key=lambda relation: (bool(relation.hint) and is_sure(relation), counts[relation]))

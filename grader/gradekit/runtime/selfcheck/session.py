@@ -33,6 +33,7 @@ class Kit:
     memory_mb: float
     output_mb: float
     has_hidden: bool
+    left_to_grader: Sequence[str]  # the tasks with a public check that is not in the kit
 
 
 @dataclass(frozen=True)
@@ -197,6 +198,8 @@ class SelfCheck:
             if group := [result for result in results if result.task.extra_credit == extra]:
                 earned = sum(result.check.points for result in group if not result.message)
                 sentences.append(f"{label}: {earned:g} of {sum(r.check.points for r in group):g} points.")
+        if tasks := [task for task in self._kit.left_to_grader if task in self._results]:
+            sentences.append(f"Hand in to see one more public result for {' and '.join(tasks)}.")
         if self._kit.has_hidden:
             sentences.append("Hidden checks remain, and carry the rest of the points.")
         failed = {r.task.id for r in results if r.message and not isinstance(r.error, NotImplementedError)}
