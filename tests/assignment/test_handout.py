@@ -112,6 +112,7 @@ def test_other_cells_never_rebind_a_name_of_the_solution():
                 assert not hasattr(reference, getattr(node, "name", ""))
 
 
+@pytest.mark.slow
 def test_every_experiment_draws_a_picture_with_the_solution(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delitem(sys.modules, "ipykernel", raising=False)

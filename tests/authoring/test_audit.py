@@ -31,15 +31,17 @@ def test_the_catalogue_covers_every_task_of_the_hundred_points(grader):
 
 
 @pytest.mark.parametrize("task", TASKS)
-def test_mistakes_lose_points_on_their_own_task_alone(grader, runner, task):
+@pytest.mark.parametrize("with_hints", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_mistakes_lose_points_on_their_own_task_alone(grader, runner, task, with_hints):
     """Those that never end are left to the whole audit."""
     own = [mistake for mistake in MISTAKES if mistake.task == task and "until_kept" not in mistake.id]
     mistake = random.Random(0).choice(own)
-    found = runner.grade(mistake, grader.profiles)
+    found = runner.grade(mistake, grader.profiles if with_hints else lambda *_: [])
     assert set(found.lost) == {task} and found.diagnoses <= {mistake.title}, mistake.id
 
 
 @pytest.mark.parametrize("style", random.Random(0).sample(sorted(STYLES), 4))
+@pytest.mark.slow
 def test_styles_earn_full_marks_and_no_hint(grader, style):
     found = finding(grader.grade_text(STYLES[style]), solved_tasks(grader.plan))
     assert not found.lost and not found.diagnoses

@@ -60,6 +60,7 @@ def test_changing_points_and_dropping_a_part(tmp_path):
     assert grade.score == 105 + 4.5 - 2
 
 
+@pytest.mark.slow
 def test_a_new_seed_changes_every_hidden_draw_and_no_public_check(grader):
     plan = build_plan(ASSIGNMENT, replace(ASSIGNMENT.course(), seed="next term"))
     pairs = [
@@ -151,6 +152,7 @@ def test_a_broken_course_file_gets_one_line(dice, tmp_path, change, cause):
 
 
 @pytest.mark.parametrize(("visibility", "name"), [("public", "student.zip"), ("hidden", "autograder.zip")])
+@pytest.mark.slow
 def test_dist_runs_each_zip_before_it_writes_them(tmp_path, visibility, name):
     shutil.copytree(DICE, tmp_path, dirs_exist_ok=True)
     check = (

@@ -43,6 +43,7 @@ def edit(folder, instruction, code):
     (folder / name).write_text(text)
 
 
+@pytest.mark.slow
 def test_the_tutorial(tmp_path):
     folder, printed = tmp_path, ""
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
@@ -93,6 +94,7 @@ def test_the_examples_of_the_reference(tmp_path, monkeypatch):
     assert "3  of 3" in command(tmp_path, "grade", "solution.py")
 
 
+@pytest.mark.slow
 def test_the_recipe_for_a_new_bayes_task(tmp_path):
     for name in ("assignment", "solution"):
         shutil.copytree(ROOT / name, tmp_path / name)

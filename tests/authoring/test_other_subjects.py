@@ -200,6 +200,7 @@ def near(tmp_path, monkeypatch):
     sys.modules.pop("near", None)
 
 
+@pytest.mark.slow
 def test_an_own_expectation_and_scipy_reach_both_zips_and_nothing_else_does(tmp_path, near):
     written(tmp_path, ROOT, OWN, "libraries=['scipy']")
     printed = command(tmp_path, "dist")  # which runs the solution from each zip

@@ -63,6 +63,7 @@ def test_short_sleeps_between_answers_add_up(dice_grader):
     assert "waited for too long" in failure.raised.message
 
 
+@pytest.mark.slow
 def test_code_that_switches_the_timer_off_is_still_stopped(dice_grader):
     source = ways_starting_with("signal.setitimer(signal.ITIMER_PROF, 0)\n    while True: pass")
     assert "s of CPU" in first_failure(dice_grader, source).raised.message

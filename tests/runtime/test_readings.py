@@ -32,6 +32,7 @@ def test_what_python_runs_rightly_earns_full_marks(dice_grader, setup, half):
     st.sampled_from(NAMINGS),
     st.lists(st.tuples(st.sampled_from(BRIEF), st.integers(1, 5)), max_size=3),
 )
+@pytest.mark.slow
 def test_any_way_of_writing_it_with_any_scratch_work_earns_full_marks(dice_grader, setup, naming, scratch):
     parts = pieces(*setup, naming)
     for text, position in sorted(scratch, key=lambda each: -each[1]):
