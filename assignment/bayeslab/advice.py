@@ -15,9 +15,9 @@ ADVICE = {
         "A list of tables arrived where one table is due. To pass each of them, write a star: f(*tables)."
     ),
     r"names \d+ axes, but the data has shape": (
-        "The description and the array disagree about the axes. "
-        "The description needs one plain name for each "
-        "axis, conditioning variables included, and none for a variable that is fixed or summed out."
+        "The description and the array disagree about the axes, and either may be the wrong one. Which "
+        "variables should be left here? Each has one axis and one plain name, and one that is fixed or "
+        "summed out has neither."
     ),
     r"appears twice in the description": (
         "A variable is named once in a description: as an axis or as a fixed value, on one side of the bar."

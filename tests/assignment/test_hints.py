@@ -197,7 +197,8 @@ def test_the_shown_case_is_explained_when_the_failures_are_of_several_kinds(grad
 )
 def test_a_design_that_is_plainly_out_of_range_fails_in_public(grader_of, task, evidence, words):
     net = 'BayesNet([Table("A", [0.4, 0.6]), Table("B | A", [[0.6, 0.39, 0.01], [0.9, 0.08, 0.02]])])'
-    assert words in public_output(grader_of, task, wrapped(task, "", f'return {net}, ["A"], {evidence}'))
+    output = public_output(grader_of, task, wrapped(task, "", f'return {net}, ["A"], {evidence}'))
+    assert words in output and "\nHint: " in output
 
 
 def test_a_nodes_table_is_a_copy_with_names():

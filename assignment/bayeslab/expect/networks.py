@@ -22,6 +22,15 @@ MAX_STATES = 4096
 MAX_QUERY_STATES = 64
 
 IMPOSSIBLE = "the evidence is impossible, so there is nothing for either sampler to estimate"
+ON_EVIDENCE = (
+    "The evidence is so rare that rejection fails too. It has to do well here.",
+    "Rejection keeps a share P(evidence) of its draws. What would make that share smaller?",
+)
+ON_ERROR = (
+    "Wherever it starts, this chain ends up near the truth. What would keep a single update from getting "
+    "from one likely state to another?",
+    "The chain cannot move freely between the likely states. Gibbs has to do well here.",
+)
 
 _RULES = {
     "arrows": {"H": "Each Ht after H1 has the one parent H(t-1).", "E": "Each Et has the one parent Ht."},
@@ -77,7 +86,7 @@ class SameNetwork(Expectation):
             yield from between_members(returned.variables, expected.variables, "variable")
             yield Relation(
                 "the variables are not the right ones",
-                "The variables are H1 to Hn and E1 to En, and no others.",
+                "The variables are H1 to Hn and E1 to En: all of those, and no others.",
             )
             return
         for what, part in (("arrows", "parents"), ("sizes", "size"), ("tables", "cpt")):
@@ -97,16 +106,20 @@ def _is_same(returned: Any, expected: Any) -> bool:
     return bool(close(returned, expected).all() if isinstance(expected, np.ndarray) else returned == expected)
 
 
-def require(what: str, least: float, most: float, allowed: tuple[float, float]) -> None:
-    """Of a number that is known to lie from `least` to `most`."""
+def require(
+    what: str, least: float, most: float, allowed: tuple[float, float], hints: tuple[str, str]
+) -> None:
+    """Of a number that is known to lie from `least` to `most`. The hints are for too low and too high."""
     low, high = allowed
     if most < low * (1 - 1e-4):
         found, wanted = f"{'' if least == most else 'at most '}{most:.4g}", f"at least {low:g}"
+        hint = hints[0]
     elif least > high * (1 + 1e-4):
         found, wanted = f"{'' if least == most else 'at least '}{least:.4g}", f"at most {high:g}"
+        hint = hints[1]
     else:
         return
-    raise Mismatch(f"{what} is {found}, and it has to be {wanted}", signature=what)
+    raise Mismatch(f"{what} is {found}, and it has to be {wanted}", hint, signature=what)
 
 
 @dataclass(frozen=True)
@@ -126,11 +139,11 @@ class Design(Expectation):
         least, most = (math.prod(float(pick(each)) for each in chances) for pick in (np.min, np.max))
         if not all(each.any() for each in chances):
             raise Mismatch(IMPOSSIBLE)
-        require("P(evidence)", least, most, self.evidence_range)
+        require("P(evidence)", least, most, self.evidence_range, ON_EVIDENCE)
         scopes = [{*net.parents[name], name} - evidence.keys() for name in net.variables]
         if all(len(scope) == 1 for scope in scopes if scope.intersection(query)):
             untied = "no table ties a queried variable to another unobserved one"
-            require(f"{untied}, so the Gibbs error", 0, 0, self.error_range)
+            require(f"{untied}, so the Gibbs error", 0, 0, self.error_range, ON_ERROR)
 
     def parts(self, value: Any) -> tuple[BayesNet, list[str], dict[str, int]]:
         if not isinstance(value, (tuple, list)) or len(value) != 3:

@@ -67,16 +67,15 @@ class Assignments(Frequencies):
         near, far = counts[-pairs_of_draws:].reshape(2, -1)  # which agree about as often under any one law
         if not wrong[:-pairs_of_draws].any() or (abs(near - far) > 4 * np.sqrt(bounds.trials[-1])).any():
             yield Relation(
-                "the draws are not independent of each other",
+                "pairs of draws agree more or less often than independent ones would",
                 "Draws are copied, sorted or otherwise tied to each other. "
                 "Each needs random numbers of its own.",
             )
         elif not wrong[:singles].any():
             yield Relation(
-                "each variable is right on its own, but they do not go together as they should",
-                "The variables are tied together wrongly. Each needs its own random number, "
-                "and the right row "
-                "for the other values of the same draw.",
+                "each variable's own counts are within chance here, but those of several together are not",
+                "The variables are tied together wrongly. Is each drawn from the right row for the other "
+                "values of the same draw, and with a random number of its own?",
             )
         columns = self.columns(results).values()
         if max(self.size.values()) > 2 and all(column.max() < 2 for column in columns):

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bayeslab.expect.networks import IMPOSSIBLE, Design, require
+from bayeslab.expect.networks import IMPOSSIBLE, ON_ERROR, ON_EVIDENCE, Design, require
 from bayeslab.mixing import SWEEPS
 from bayeslab.table import Array
 from bayeslab_staff.statistics.laws import Model
@@ -33,6 +33,6 @@ class Contrast(Design):
         if not model.weights.any():
             raise Mismatch(IMPOSSIBLE)
         chance = float(Model(net, evidence).weights.sum())
-        require("P(evidence)", chance, chance, self.evidence_range)
+        require("P(evidence)", chance, chance, self.evidence_range, ON_EVIDENCE)
         error = model.gibbs_error(query, SWEEPS)
-        require(f"the Gibbs error over {SWEEPS} sweeps", error, error, self.error_range)
+        require(f"the Gibbs error over {SWEEPS} sweeps", error, error, self.error_range, ON_ERROR)

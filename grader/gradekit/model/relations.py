@@ -14,8 +14,7 @@ _MOST_AXES_PERMUTED = 6
 
 TRANSPOSED = Relation(
     "the result is the right one, transposed",
-    "The numbers are right, but they lie along the wrong axes. "
-    "Relabelling or reshaping does not move an axis.",
+    "The numbers are right, but they lie along the wrong axes. Follow the order of the axes step by step.",
 )
 
 

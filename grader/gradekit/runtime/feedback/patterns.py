@@ -57,7 +57,9 @@ class _Split:
         if self.others_failing:
             return self.chance <= _SURE_IF_SOME
         # A lone failing case has many features, and most of them by coincidence.
-        return self.chance <= _WORTH_STATING and (self.failing > 1 or self.is_exact)
+        return self.chance <= _WORTH_STATING and (
+            self.failing > 1 or (self.is_exact and not self.features[1:])
+        )
 
     def statements(self) -> Iterator[tuple[float, str]]:
         """Each true one, with a cost: the least is the most worth saying."""
