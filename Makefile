@@ -6,7 +6,8 @@ override OUT := $(value OUT)
 override SUBMISSION := $(value SUBMISSION)
 override SUBMISSIONS := $(value SUBMISSIONS)
 override ADJUSTMENTS := $(value ADJUSTMENTS)
-export OUT SUBMISSION SUBMISSIONS ADJUSTMENTS
+override ROSTER := $(value ROSTER)
+export OUT SUBMISSION SUBMISSIONS ADJUSTMENTS ROSTER
 
 # Only a clear yes gives the option. What is neither a yes nor a no stops the run.
 YES := 1 y Y yes Yes YES true True TRUE on On ON
@@ -19,6 +20,7 @@ grade: .venv/run.installed
 	$(if $(and $(SUBMISSION),$(SUBMISSIONS)),$(error give SUBMISSION or SUBMISSIONS, not both))
 	@$(BIN)/bayeslab grade --out "$$OUT" $(call flag,RELEASE,--release) $(call flag,REPLACE,--replace) \
 		$(call flag,ACCEPT_LOWER,--accept-lower) $(if $(ADJUSTMENTS),--adjustments "$$ADJUSTMENTS") \
+		$(call flag,ADD,--add) $(if $(ROSTER),--roster "$$ROSTER") \
 		$(if $(SUBMISSIONS)$(filter-out out,$(OUT)),,--sample) \
 		$(if $(SUBMISSION),--one -- "$$SUBMISSION",--class -- "$${SUBMISSIONS:-examples/class}")
 

@@ -1,6 +1,7 @@
 """The commands that every assignment has. Each imports what it needs when it runs, so --help is quick."""
 
 import os
+import sys
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -31,6 +32,12 @@ class _Commands(click.Group):
             raise click.ClickException(f"{error.filename}: {error.strerror}") from None
 
 
+def _program() -> list[str]:
+    """The words that start this program from any folder."""
+    script = str(Path(sys.argv[0]).absolute())
+    return [sys.executable, script] if script.endswith(".py") else [script]
+
+
 def commands(assignment: "Assignment | Callable[[], Assignment]") -> click.Group:
     """The command line of an assignment, or of the one that a function returns. Call it to run it."""
 
@@ -51,25 +58,18 @@ def commands(assignment: "Assignment | Callable[[], Assignment]") -> click.Group
     @click.argument("path", type=PATH)
     @click.option("--out", type=PATH, default="out", show_default=True, help="The folder for the results.")
     @click.option("--class/--one", "is_class", default=None, help="What PATH holds. Guessed if not given.")
-    @click.option("--adjustments", type=PATH, help="Your sheet of extensions, manual points and comments.")
-    @click.option("--release", is_flag=True, help="Show hidden results in feedback.html.")
+    @click.option("--adjustments", type=PATH, help="Your sheet of extensions, points, marks and comments.")
+    @click.option(
+        "--roster", type=PATH, help="A gradebook export, so that those who handed in nothing get a row."
+    )
+    @click.option("--release", is_flag=True, help="Show hidden results in the students' feedback.")
+    @click.option("--add", is_flag=True, help="Merge this download into the class in OUT.")
     @click.option("--replace", "replace_class", is_flag=True, help="Let this class replace another in OUT.")
     @click.option("--accept-lower", is_flag=True, help="Put totals below Gradescope's in canvas.csv too.")
     @click.option("--sample", is_flag=True, hidden=True, help="A trial, which any later class may replace.")
     @_COURSE
     @click.option("--jobs", type=click.IntRange(1), help="Submissions graded at once. Default: one per core.")
-    def grade(
-        path: Path,
-        out: Path,
-        is_class: bool | None,
-        adjustments: Path | None,
-        release: bool,
-        replace_class: bool,
-        accept_lower: bool,
-        sample: bool,
-        course: Path | None,
-        jobs: int | None,
-    ) -> None:
+    def grade(path: Path, out: Path, is_class: bool | None, course: Path | None, **options: Any) -> None:
         """Grade one submission or a whole class."""
         from gradekit.classroom.batch.run import grade_class, grade_one
         from gradekit.classroom.downloads.exports import looks_like_class
@@ -77,23 +77,40 @@ def commands(assignment: "Assignment | Callable[[], Assignment]") -> click.Group
         if not path.exists():
             raise UsageError(f"{path}: no such file or folder")
         if is_class is None:
-            is_class = looks_like_class(path)
+            is_class = options["add"] or looks_like_class(path)
         if is_class:
-            grade_class(
-                configured(course),
-                path,
-                out,
-                adjustments=adjustments,
-                release=release,
-                jobs=jobs,
-                replace_class=replace_class,
-                accept_lower=accept_lower,
-                sample=sample,
-            )
-        elif adjustments:
-            raise UsageError(f"--adjustments is for a class, and {path} is one submission")
+            settings = ["--course", str(course.resolve())] if course else []
+            grade_class(configured(course), path, out, program=_program(), settings=settings, **options)
+        elif given := [name for name in ("adjustments", "roster", "add") if options[name]]:
+            raise UsageError(f"--{given[0]} is for a class, and {path} is one submission")
         else:
-            grade_one(configured(course), path, out, release=release)
+            grade_one(configured(course), path, out, release=options["release"])
+
+    @main.command()
+    @click.argument("out", type=PATH)
+    @click.argument("student")
+    @click.argument("check")
+    @click.option(
+        "--case", type=click.IntRange(1), help="Its number in the check. Default: the first that fails."
+    )
+    @click.option("--file", type=PATH, help="Other code to try, such as a copy with more prints.")
+    @_COURSE
+    def replay(
+        out: Path, student: str, check: str, case: int | None, file: Path | None, course: Path | None
+    ) -> None:
+        """Run a case again in the sandbox, for a student of the class in OUT. CHECK is a number or a task."""
+        from gradekit.classroom.batch import one_student
+
+        click.echo(one_student.replay(configured(course), out, student, check, case, file))
+
+    @main.command()
+    @click.argument("out", type=PATH)
+    @click.argument("student")
+    def correct(out: Path, student: str) -> None:
+        """Copy a student's code to OUT/corrected. Once you edit it there, it is graded in place of theirs."""
+        from gradekit.classroom.batch import one_student
+
+        click.echo(one_student.correct(out, student))
 
     @main.command()
     @click.option("--out", type=PATH, default="dist", show_default=True, help="The folder for the zips.")

@@ -74,7 +74,7 @@ def test_the_engine_installs_alone_and_writes_a_working_assignment(tmp_path, ver
         (source,) = tmp_path.glob("*.whl")
     run("venv/bin/pip", "install", "-q", source)
     packages = tmp_path / f"venv/lib/python{version}/site-packages"
-    assert not list(packages.glob("bayeslab*")) and not (packages / "matplotlib").exists()
+    assert not list(packages.glob("bayeslab*")) and not (packages / "einops").exists()
     assert not [
         file for file in files_of(packages / "gradekit") if re.search(b"(?i)bayes|gibbs", file.read_bytes())
     ]

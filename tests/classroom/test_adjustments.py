@@ -5,8 +5,10 @@ from datetime import date, datetime, timedelta, timezone
 import openpyxl
 import pytest
 
-from gradekit.classroom.adjustments import Adjustment, Adjustments, lateness_notices, read_adjustments
+from gradekit.classroom.adjustments import Adjustment, Adjustments, GroupNote, lateness_notices
+from gradekit.classroom.adjustments_sheet import read_adjustments
 from gradekit.classroom.roster import Student, Submission
+from gradekit.classroom.scheme import Scheme
 from gradekit.grading.walking import UploadedFile
 from gradekit.model.errors import UsageError
 from gradekit.model.late import LatePolicy
@@ -21,6 +23,7 @@ STUDENTS = [
     Student("Case"),
     Student("case"),
 ]
+SCHEME = Scheme("Sample assignment", {"first": 4, "second_one": 6, "essay": 5}, frozenset(), ("essay",))
 COMMENT = "Très bien, la réponse à la deuxième question a été vérifiée"
 SHEET = f'id,points,extension_days,comment\n0041,-1.5,,"{COMMENT}"\n42,,2,\n'
 EXPECTED = {"0041": Adjustment(-1.5, COMMENT), "42": Adjustment(extension=timedelta(days=2))}
@@ -30,7 +33,7 @@ EXPECTED = {"0041": Adjustment(-1.5, COMMENT), "42": Adjustment(extension=timede
 def read(tmp_path):
     def read(content):
         (tmp_path / "sheet.csv").write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_adjustments(tmp_path / "sheet.csv", STUDENTS, DUE)
+        return read_adjustments(tmp_path / "sheet.csv", SCHEME, STUDENTS, DUE)
 
     return read
 
@@ -65,9 +68,9 @@ def test_of_several_sheets_the_one_with_our_columns_is_read(tmp_path):
         sheet.append(["id", "points"])
         sheet.append([42, 1])
         book.save(tmp_path / f"{title}.xlsx")
-    assert read_adjustments(tmp_path / "Week 3.xlsx", STUDENTS).by_id == {"42": Adjustment(1)}
+    assert read_adjustments(tmp_path / "Week 3.xlsx", SCHEME, STUDENTS).by_id == {"42": Adjustment(1)}
     with pytest.raises(UsageError, match="'Week 3' and 'Week 4' each have the columns"):
-        read_adjustments(tmp_path / "Week 4.xlsx", STUDENTS)
+        read_adjustments(tmp_path / "Week 4.xlsx", SCHEME, STUDENTS)
 
 
 def test_a_workbook(tmp_path):
@@ -80,7 +83,7 @@ def test_a_workbook(tmp_path):
     ):
         book.active.append(row)
     book.save(tmp_path / "sheet.xlsx")
-    assert read_adjustments(tmp_path / "sheet.xlsx", STUDENTS, DUE).by_id == {
+    assert read_adjustments(tmp_path / "sheet.xlsx", SCHEME, STUDENTS, DUE).by_id == {
         "0041": Adjustment(1.5, extension=datetime(2026, 3, 4, 23, 59, 59, tzinfo=ZONE)),
         "42": Adjustment(extension=datetime(2026, 3, 4, tzinfo=ZONE)),
     }
@@ -117,6 +120,16 @@ def test_spellings_of_one_time(read, cell):
         ("id,days\n42,2\n42,3", "row 3: an earlier row"),
         ('id,comment\n42,"open\n0041,swallowed', "row 2: its quotation marks"),
         ("id,points,bonus\n42,1,2", "row 1: two columns"),
+        ("id,task,score\n42,third,1", "row 2: a score needs a task"),
+        ("id,task,score\n42,,1", "row 2: a score needs a task"),
+        ("id,essay\n42,5.5", "row 2: it sets essay to 5.5, which has to be from 0 to 5"),
+        ("id,set_total\n42,-1", "row 2: .* 0 or more"),
+        ("id,set_frist,points\n42,1,", "row 1: the column set_frist names no task"),
+        ("id,essay\n42,1\n42,2", "row 3: an earlier row already sets essay"),
+        ("id,set_total,points\n42,7,\n42,,1", "row 3: .* both a set total and points"),
+        ("id,days,essay\n99,1,2", "row 2: no student"),
+        ("id,group,hint\n42,first-abc123,Sample hint", "row 2: .* a row of their own"),
+        ("group,hint\nfirst-abc123,one\nfirst-abc123,two", "row 3: an earlier row is about"),
         ("id,marks\n42,1", "no header row"),
         ("", "no header row"),
         (b"\xd0\xcf\x11\xe0 an old workbook", "save it as .xlsx or CSV"),
@@ -131,6 +144,33 @@ def test_an_exact_id_wins_and_unused_columns_are_named(read):
     assert read("id,name,points,why\ncase,x,1,y\n43~2,x,2,y") == Adjustments(
         {"case": Adjustment(1), "43~2": Adjustment(2)}, ("why",)
     )
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,task,score\n42,second_one,0\n42,essay,4.5\n0041,total,8",
+        "Student ID;Task;Score\n42;Second one;0\n42;ESSAY;4,5\n41;Total;8",
+        "id,set_second_one,essay,Set total\n42,0,4.5,\n0041,,,8",
+    ],
+)
+def test_spellings_of_set_scores(read, content):
+    assert read(content).by_id == {
+        "42": Adjustment(scores=(("second_one", 0), ("essay", 4.5))),
+        "0041": Adjustment(total=8),
+    }
+
+
+def test_a_copy_of_the_gradebook_freezes_no_score(read):
+    found = read("id,name,total,first,essay,adjustment,group,task\n42,Sample,9,4,3,1,Team A,ask")
+    assert found.by_id == {"42": Adjustment(1, scores=(("essay", 3),))}
+    assert found.unused_columns == ("total", "first", "group", "task")
+
+
+def test_groups_and_extensions_for_those_who_are_not_here_yet(read):
+    found = read("id,days,group,name,hint\n99,2,,Sample Student 99,\n,,First-ABC123,Off by one,Count again.")
+    assert found.awaited == {"99": Adjustment(extension=timedelta(days=2))} and not found.by_id
+    assert found.groups == {"first-abc123": GroupNote("Off by one", "Count again.")}
 
 
 def test_extensions_move_the_deadline():

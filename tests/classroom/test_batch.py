@@ -5,7 +5,6 @@ import os
 import re
 import shutil
 import signal
-from dataclasses import replace
 
 import psutil
 import pytest
@@ -27,6 +26,7 @@ from sample_runs import (
     start,
     totals,
     wait_until,
+    with_settings,
 )
 
 
@@ -43,11 +43,6 @@ def graded(first_run, tmp_path, capsys):
     shutil.copytree(first_run, tmp_path, dirs_exist_ok=True)
     capsys.readouterr()
     return tmp_path / "class", tmp_path / "out"
-
-
-def with_settings(assignment, folder, edit):
-    (folder / "course.toml").write_text(edit(assignment.config.read_text()))
-    return replace(assignment, config=folder / "course.toml")
 
 
 @pytest.fixture(scope="module")
@@ -145,6 +140,7 @@ def test_a_sample_class_gives_way_to_a_real_one(dice, graded, tmp_path):
 def test_an_output_folder_of_format_1_opens(dice, graded, capsys):
     submissions, out = graded
     state = {"format": 1, "totals": {"s1": 10, "s2": 6}, "adjustments": "mine.csv"}
+    (out / ".gradekit/class.json").unlink()
     write_folder(out, {".gradekit/last-run.json": json.dumps(state), "mine.csv": "id,points\ns1,-1\n"})
     grade_class(dice, submissions, out)
     assert re.search(r"s1 +10 +-> 9\n +s2 +6 +-> 7", capsys.readouterr().out)

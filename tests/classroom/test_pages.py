@@ -9,15 +9,18 @@ from textwrap import indent
 import pytest
 from bs4 import BeautifulSoup
 
+from gradekit.classroom.adjustments import Adjustment
+from gradekit.classroom.reports.groups import Groups
 from gradekit.classroom.reports.pages import class_page, feedback_page
-from gradekit.classroom.reports.rows import Scheme
 from gradekit.classroom.reports.summary import summarize
 from gradekit.classroom.roster import Student
+from gradekit.classroom.scheme import Scheme
 from gradekit.grading.results import results_json
 from gradekit.grading.scorecard import Scorecard
 from gradekit.model.grade import CheckResult, Grade
 from gradekit.model.late import Penalty
 from sample_rows import SCHEME, check, row
+from sample_runs import texts
 
 MARKUP = "</pre></script><img src=x onerror='document.title=1'>\"{{ 7 * 7 }}"
 ROWS = [
@@ -46,8 +49,8 @@ def feedback(*checks, release=True, scheme=FOUR_TASKS, **options):
     return BeautifulSoup(feedback_page(scheme, Grade(checks), release=release, **options), "html.parser")
 
 
-def texts(page, selector):
-    return [" ".join(element.text.split()) for element in page.select(selector)]
+def index_of(rows, notices):
+    return class_page(SCHEME, rows, Groups(SCHEME, rows, {}), [], lambda *_: MARKUP, notices, False)
 
 
 def test_the_page_opens_with_where_the_points_went_and_what_to_fix_first():
@@ -146,7 +149,7 @@ def test_feedback_is_the_same_whatever_the_hidden_results_until_release():
 
     def pages(release):
         return [
-            feedback_page(SCHEME, g, "Sample", Penalty(10, "Late"), 1, release=release)
+            feedback_page(SCHEME, g, "Sample", Penalty(10, "Late"), Adjustment(1), release=release)
             for g in (well, badly, faulty)
         ]
 
@@ -160,21 +163,20 @@ def test_the_summary_counts_graded_work_only():
     assert (summary.graded, summary.median) == (3, 9)
     assert {label: count for label, count in summary.bins if count} == {"2": 1, "9": 1, "10+": 1}
     assert [(each.passed, each.partly) for each in summary.tasks] == [(1, 1), (2, 1)]
-    assert [(what, len(who)) for _, what, who in summary.mistakes] == [("forgot a case", 2)]
 
 
 def test_students_text_is_never_markup():
     output = "\n".join(start + MARKUP for start in ("", "  ", "", "Hint: ", "Pattern: ", "Replay: "))
     grade = Grade((check("first", 0, 4, output=output),), MARKUP, (MARKUP,))
     for page in (
-        class_page(SCHEME, ROWS, [MARKUP], False),
+        index_of(ROWS, [MARKUP]),
         feedback_page(SCHEME, grade, MARKUP, release=True),
     ):
         assert "&lt;img" in page and "<img" not in page
 
 
 def test_a_class_in_which_nothing_was_graded():
-    assert "<b>2</b>not graded" in class_page(SCHEME, ROWS[3:], [], False)
+    assert "<b>2</b>not graded" in index_of(ROWS[3:], [])
 
 
 @pytest.mark.slow
@@ -182,10 +184,12 @@ def test_a_class_in_which_nothing_was_graded():
 def test_the_pages_in_a_browser(tmp_path):
     from playwright.sync_api import sync_playwright
 
-    (tmp_path / "index.html").write_text(class_page(SCHEME, ROWS, [], False), "utf-8")
-    (folder := tmp_path / "students" / ROWS[1].student.id).mkdir(parents=True)
+    (tmp_path / "index.html").write_text(index_of(ROWS, []), "utf-8")
+    (folder := tmp_path / "staff").mkdir()
     grade = Grade((check("first", 0, 4, output=f"{OUTPUT}\n{MARKUP * 5}"),))
-    (folder / "feedback.html").write_text(feedback_page(SCHEME, grade, MARKUP, release=False), "utf-8")
+    (folder / f"{ROWS[1].student.id}.html").write_text(
+        feedback_page(SCHEME, grade, MARKUP, release=False), "utf-8"
+    )
 
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(offline=True)
@@ -199,7 +203,7 @@ def test_the_pages_in_a_browser(tmp_path):
             return page.locator(f"#roster tbody tr:visible td:nth-child({number})").all_inner_texts()
 
         page.goto((tmp_path / "index.html").as_uri())
-        assert page.inner_text("#mistakes summary") == "2 forgot a case first"
+        assert page.inner_text("#mistakes p") == "2 forgot a case first"
         page.click("text=/^Total$/")
         assert column(3)[1:] == ["0", "2", "9", "10"]
         page.click("text=/^Total$/")

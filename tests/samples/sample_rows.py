@@ -1,7 +1,9 @@
 """Grades and rows made up for the reports' tests."""
 
-from gradekit.classroom.reports.rows import Scheme, row_of
+from gradekit.classroom.adjustments import Adjustment
+from gradekit.classroom.reports.rows import row_of
 from gradekit.classroom.roster import Student, Submission
+from gradekit.classroom.scheme import Scheme
 from gradekit.model.grade import CheckResult, Grade
 from gradekit.model.late import Penalty
 
@@ -16,5 +18,9 @@ def check(task, score, max_score, hidden=False, **details):
 def row(student: Student, first=4, second=6, diagnosis="", comment="", adjustment=0, **details):
     grade = Grade((check("first", first, 4, diagnosis=diagnosis), check("second", second, 6)), **details)
     return row_of(
-        SCHEME, Submission(student, "entry", folder=student.id), grade, Penalty(), adjustment, comment
+        SCHEME,
+        Submission(student, "entry", folder=student.id),
+        grade,
+        Penalty(),
+        Adjustment(adjustment, comment),
     )

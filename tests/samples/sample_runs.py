@@ -6,9 +6,11 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
+from bs4 import BeautifulSoup
 
 DICE = Path(__file__).parents[2] / "examples/dice"
 SOLUTION = (DICE / "solution.py").read_text()
@@ -29,9 +31,26 @@ def mixed(size, kinds=KINDS):
     return [{**kinds[n % len(kinds)], "about.txt": f"Sample Student {n + 1}"} for n in range(size)]
 
 
+def with_settings(assignment, folder, edit):
+    (folder / "course.toml").write_text(edit(assignment.config.read_text()))
+    return replace(assignment, config=folder / "course.toml")
+
+
+def page(path):
+    return BeautifulSoup(path.read_text("utf-8"), "html.parser")
+
+
+def texts(page, selector):
+    return [" ".join(element.text.split()) for element in page.select(selector)]
+
+
+def table(path):
+    with path.open(encoding="utf-8", newline="") as stream:
+        return list(csv.DictReader(stream))
+
+
 def gradebook(out):
-    with (out / "grades.csv").open(encoding="utf-8", newline="") as stream:
-        return {row["id"]: row for row in csv.DictReader(stream)}
+    return {row["id"]: row for row in table(out / "grades.csv")}
 
 
 def totals(out):
@@ -49,7 +68,7 @@ def start(submissions, out, *options, command=(sys.executable, DICE / "assignmen
 
 
 def finished(out):
-    return len(list(out.glob("students/*/results.json")))
+    return len(list(out.glob(".gradekit/grades/*.json")))
 
 
 def wait_until(condition, seconds=60):

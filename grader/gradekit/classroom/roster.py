@@ -10,6 +10,8 @@ from datetime import datetime
 from gradekit.classroom.downloads.listing import inside, readable
 from gradekit.grading.walking import Item, UploadedFile
 
+FOLDER, CANVAS, MOODLE, GRADESCOPE = "folder", "Canvas export", "Moodle export", "Gradescope export"
+
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f-\x9f/\\:*?"<>|\u202a-\u202e\u2066-\u2069]|^[. ]|[. ]$')
 
 
@@ -21,6 +23,8 @@ class Student:
     sis_id: str = ""  # the school's own number or login
     canvas_id: str = ""
     known: bool = True  # whether the export says who this is, beyond doubt
+    moodle_id: str = ""  # the participant's number in this assignment
+    login: str = ""  # Canvas's SIS Login ID
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +40,12 @@ class Submission:
     marked_late: bool = False
     platform_score: float | None = None  # what Gradescope gave it
     folder: str = ""  # its folder in OUT/students
+    attachment: str = ""  # Canvas's number for its latest file
+    source: str = ""  # the kind of download that it came in
+    is_added: bool = False  # whether that download was added to the class
+    upload: str = ""  # a digest of its files
+    arrival: int = 0  # of two uploads by one student, the one that was first seen later has the higher
+    is_absent: bool = False  # whether it stands for someone on the roster who handed in nothing
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import io
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta, timezone, tzinfo
 from pathlib import Path
 from typing import Any
@@ -25,13 +25,28 @@ def read_sheet(path: Path, is_header: Callable[[Sequence[str]], bool]) -> Rows:
     data = path.read_bytes()
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _workbook(data, is_header)
-    from bs4 import UnicodeDammit
-
-    text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
+    text = text_of(data)
     for separator in ",;\t":
         if any(is_header(cells) for _, cells in _text_rows(text, separator, strict=False)):
             return _from_header(_text_rows(text, separator, strict=True), is_header)
     return []
+
+
+def text_of(data: bytes) -> str:
+    from bs4 import UnicodeDammit
+
+    return UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
+
+
+def letters(title: str) -> str:
+    return re.sub(r"[\W_]", "", title.casefold())
+
+
+def column_among(title: str, known: Mapping[str, Sequence[str]]) -> str:
+    """The column with this name or other name, or "". Case, spaces and punctuation do not count."""
+    return next(
+        (name for name, others in known.items() if letters(title) in map(letters, (name, *others))), ""
+    )
 
 
 def _from_header(rows: Iterator[tuple[int, list[str]]], is_header: Callable[[Sequence[str]], bool]) -> Rows:

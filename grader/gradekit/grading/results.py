@@ -41,8 +41,15 @@ class _Replay(unittest.TestCase):
 
 
 def results_json(
-    grade: Grade, *, penalty: Penalty = NO_PENALTY, adjustment: float = 0, comment: str = ""
+    grade: Grade,
+    *,
+    penalty: Penalty = NO_PENALTY,
+    adjustment: float = 0,
+    comment: str = "",
+    total: float | None = None,
 ) -> str:
+    """`total` is one that staff have set."""
+
     def finish(results: dict[str, Any]) -> None:
         # The running time depends on hidden checks, and would make equal grades differ.
         del results["execution_time"], results["leaderboard"]
@@ -52,7 +59,7 @@ def results_json(
                 # Gradescope has no status for extra credit that was not earned, and shows "failed" in red.
                 del test["status"]
                 test["name"] += ", not earned"
-        results["score"] = final_score(grade, penalty, adjustment)
+        results["score"] = final_score(grade, penalty, adjustment) if total is None else total
         results["output"] = "\n\n".join(filter(None, _summary(grade, penalty, adjustment, comment)))
         results["output_format"] = "text"  # otherwise Gradescope reads it as HTML
         if grade.fault:

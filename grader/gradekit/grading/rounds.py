@@ -60,6 +60,10 @@ class Rounds:
                 self._card.notes += self._feedback.notes_on_loading(problems)
         self._return_points()
 
+    def outcome(self, check: Check) -> Outcome | None:
+        """The one that counted, unless the check was not tried."""
+        return self._outcomes.get(check.number)
+
     def _try_all(self, hidden: bool) -> None:
         checks = [(task, check) for task in self._tasks for check in task.checks if check.hidden == hidden]
         for task, check in checks:
@@ -194,7 +198,7 @@ class Rounds:
         explanation = self._feedback.explain(task, check, outcome.verdict, outcome.problems, insight)
         output = "\n".join(filter(None, [explanation, remark, _stand_in_note(outcome)]))
         status: Status = "failed" if outcome.verdict.failure else "passed"
-        self._card.record(task, check, status, output, insight.mistake)
+        self._card.record(task, check, status, output, insight.mistake, outcome.verdict)
 
     def _report_progress(self) -> None:
         if self._progress:

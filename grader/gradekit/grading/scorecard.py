@@ -1,8 +1,14 @@
 """The results of one submission's checks, as they come in."""
 
+import hashlib
+from collections.abc import Sequence
+from typing import Any
+
+from gradekit.model.calls import Raised
 from gradekit.model.grade import RETURNED_POINTS, CheckResult, Grade, Status
 from gradekit.model.plan import Check, Plan, TaskPlan
 from gradekit.model.show import printable
+from gradekit.runtime.verdicts import Verdict
 
 _PENDING = "This check has not run: grading was cut short. That is no judgement of your code; tell the staff."
 _FAULT = (
@@ -22,8 +28,15 @@ class Scorecard:
         self.fill_rest("pending", _PENDING)
 
     def record(
-        self, task: TaskPlan, check: Check, status: Status, output: str = "", diagnosis: str = ""
+        self,
+        task: TaskPlan,
+        check: Check,
+        status: Status,
+        output: str = "",
+        diagnosis: str = "",
+        verdict: Verdict | None = None,
     ) -> None:
+        failure = verdict.failure if verdict else None
         self._results[self._key(task, check)] = CheckResult(
             task=task.id,
             number=check.number,
@@ -34,6 +47,8 @@ class Scorecard:
             status=status,
             output=output,
             diagnosis=diagnosis,
+            crash=_crash(failure.raised) if failure and failure.raised else "",
+            answers=_digest(verdict.signatures) if verdict and failure else "",
         )
 
     def return_points(self, task: TaskPlan, check: Check, output: str) -> None:
@@ -69,3 +84,11 @@ class Scorecard:
 
     def _key(self, task: TaskPlan, check: Check) -> tuple[int, ...]:
         return self._positions[task.id], int(check.number.rpartition(".")[2])
+
+
+def _crash(raised: Raised) -> str:
+    return printable(": ".join(filter(None, [raised.kind[:80], raised.message[:200]])))
+
+
+def _digest(signatures: Sequence[Any]) -> str:
+    return hashlib.sha256(ascii(list(signatures)).encode()).hexdigest()[:16]

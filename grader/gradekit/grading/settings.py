@@ -14,6 +14,22 @@ from gradekit.model.course import Course, Limits
 from gradekit.model.errors import UsageError
 from gradekit.model.late import LatePolicy
 
+# A written task gets a column beside these, in the gradebook and in the adjustments.
+_RESERVED = {
+    "id",
+    "name",
+    "email",
+    "total",
+    "late",
+    "comment",
+    "notes",
+    "file",
+    "points",
+    "task",
+    "score",
+    "due",
+}
+
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
@@ -53,7 +69,20 @@ def _course(data: dict[str, Any], tasks: Collection[str]) -> Course:
     limits = _numbers(data, "limits", [field.name for field in fields(Limits)])
     if zero := [name for name, value in limits.items() if value == 0]:
         raise ValueError(f"limits.{zero[0]} must be above 0")
-    return Course(title, str(seed), budget, points, extra_credit, Limits(**limits), _late_policy(data))
+    late, manual = _late_policy(data), _manual(data, tasks)
+    return Course(title, str(seed), budget, points, extra_credit, Limits(**limits), late, manual)
+
+
+def _manual(data: dict[str, Any], tasks: Collection[str]) -> dict[str, float]:
+    manual = _numbers(data, "manual", known=data.get("manual", ()))
+    for name in manual:
+        if name in tasks:
+            raise ValueError(
+                f"manual.{name} is a task that the checks grade; give the written one another name"
+            )
+        if not (name.isidentifier() and name.isascii()) or name.lower() in _RESERVED:
+            raise ValueError(f"manual.{name} needs another name, of letters, digits and _, such as essay")
+    return manual
 
 
 def _late_policy(data: dict[str, Any]) -> LatePolicy:

@@ -65,6 +65,18 @@ def read_upload(files: Sequence[UploadedFile]) -> list[Source]:
     return sources
 
 
+def code_files(files: Sequence[UploadedFile]) -> dict[str, bytes]:
+    """The same files, by name and not decoded. Raises Refusal if there are none, or one cannot be read."""
+    entries, _ = _expanded([_Entry(file.name, file.size, file.open) for file in files])
+    try:
+        contents = {entry.name: entry.read() for entry in entries if _CODE.search(entry.name)}
+    except Exception as error:  # each compression method has errors of its own
+        raise Refusal(f"The upload cannot be read: {error}.") from None
+    if not contents:
+        raise Refusal("The upload holds no Python file or notebook.")
+    return contents
+
+
 def _source(entry: _Entry) -> Source:
     try:
         data = entry.read()

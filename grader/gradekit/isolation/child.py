@@ -101,7 +101,9 @@ def _check(job: dict[str, Any], channel: Channel, adapter: Adapter, seconds: flo
     channel.send(LOADED, to_json([[p.place, p.line, p.message, p.names] for p in loaded.problems[:50]]))
 
     calls = read_calls(job["calls"])
-    caller = Caller(loaded, adapter, seed_everything(job["seed"]), Printed(job["output_mb"]))
+    caller = Caller(
+        loaded, adapter, seed_everything(job["seed"]), Printed(job["output_mb"], kept=job["printed_kept"])
+    )
     signal.setitimer(signal.ITIMER_PROF, seconds)
     for answer in caller.answers(calls, job["seed"]):
         channel.send(ANSWER, answer)

@@ -19,6 +19,7 @@ from gradekit.model.errors import Mishap, Refusal
 from gradekit.model.plan import Check, Plan
 from gradekit.model.source import Source
 from gradekit.model.wire import freeze, thaw
+from gradekit.runtime.caller import PRINTED_KEPT
 from gradekit.runtime.program.loader import LOAD_SECONDS, Reading
 from gradekit.runtime.program.readings import Readings
 from gradekit.runtime.program.repair import Problem
@@ -67,6 +68,7 @@ class Attempt:
 class Jobs:
     def __init__(self, spawner: Spawner, plan: Plan, limits: Limits) -> None:
         self.spawner, self._plan, self._limits = spawner, plan, limits
+        self.printed_kept = 0  # characters for a whole check, if its cases may keep more than they usually do
 
     def guards(self) -> list[str]:
         """The guards that hold a worker on this machine."""
@@ -152,6 +154,7 @@ class Jobs:
                 "reading": asdict(reading),
                 "calls": check.calls,
                 "output_mb": self._limits.output_mb,
+                "printed_kept": max(self.printed_kept // len(check.cases), PRINTED_KEPT),
             }
             worker = start(job, self._limits.memory_mb)
             heard = listen(worker, start_server if stand_ins else None, reading, len(check.cases), seconds)

@@ -23,6 +23,7 @@ class Course:
     extra_credit: Mapping[str, float]
     limits: Limits
     late: LatePolicy
+    manual: Mapping[str, float]  # the written tasks, which staff mark
 
     def worth(self, task: str) -> float:
         """A task's points, whether regular or extra. 0 means that it is dropped."""

@@ -1,12 +1,13 @@
 """What grading one submission comes to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 # "pending" has not run yet. "fault" is the grader's own failure, and says nothing about the student.
 Status = Literal["passed", "failed", "pending", "fault"]
 
 RETURNED_POINTS = "Returned points"  # the title of a hidden row that gives a public check's points back
+STAFF_MARK = "Marked by course staff"  # and that of one by which staff set a task's score
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,12 @@ class CheckResult:
     status: Status
     output: str = ""  # plain text, which may quote the student
     diagnosis: str = ""  # the known mistake that it matches, such as "left out co-parents"
+    crash: str = ""  # the error in its first failing case
+    answers: str = ""  # a digest of how each case fared, if any failed. Equal wrong answers give equal ones
+
+    @property
+    def is_staff_mark(self) -> bool:
+        return self.title == STAFF_MARK and self.number == "staff"
 
     @property
     def returns_points_of(self) -> str:
@@ -42,6 +49,12 @@ class Grade:
     @property
     def max_score(self) -> float:
         return round(sum(check.max_score for check in self.checks), 4)
+
+    def public_part(self) -> "Grade":
+        """With everything hidden taken out."""
+        checks = tuple(check for check in self.checks if not check.hidden)
+        fault_shows = not checks or any(check.status == "fault" for check in checks)
+        return replace(self, checks=checks, fault=self.fault if fault_shows else "")
 
     def by_task(self) -> dict[str, tuple[float, float]]:
         """Each task's score and maximum, in the handout's order."""

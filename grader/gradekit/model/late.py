@@ -43,12 +43,12 @@ class LatePolicy:
         percent = min(days * self.percent_per_day, self.max_percent)
         return Penalty(
             percent,
-            f"Late: submitted {_shown(submitted.astimezone(due.tzinfo))}, on day {days} after the "
-            f"deadline of {_shown(due)}{self._grace}. At {self.percent_per_day:g}% a day, up to "
+            f"Late: submitted {shown_time(submitted.astimezone(due.tzinfo))}, on day {days} after the "
+            f"deadline of {shown_time(due)}{self._grace}. At {self.percent_per_day:g}% a day, up to "
             f"{self.max_percent:g}%, your total is reduced by {percent:g}%.",
         )
 
 
-def _shown(time: datetime) -> str:
+def shown_time(time: datetime) -> str:
     """A zone that was read from an offset has no name, so each is written as in UTC-08:00."""
     return f"{time:%Y-%m-%d %H:%M} {timezone(time.utcoffset() or timedelta())}"

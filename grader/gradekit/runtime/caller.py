@@ -33,15 +33,16 @@ class Printed(io.TextIOBase):
 
     encoding = "utf-8"
 
-    def __init__(self, limit_mb: float, live: TextIO | None = None) -> None:
+    def __init__(self, limit_mb: float, live: TextIO | None = None, kept: int = PRINTED_KEPT) -> None:
         """With `live`, it passes everything on to that stream, and keeps nothing."""
         self.text, self._limit_mb, self._count, self._live = "", limit_mb, 0, live
+        self._kept = kept
 
     def write(self, text: str) -> int:
         if self._live:
             print(text, end="", file=self._live, flush=True)
         else:
-            self.text += text[: PRINTED_KEPT - len(self.text)]
+            self.text += text[: self._kept - len(self.text)]
         self._count += len(text)
         if self._count > self._limit_mb * 1e6:
             raise Stop(f"printed more than the limit of {self._limit_mb:g} MB of output")

@@ -34,12 +34,22 @@ def handout_path(assignment: Assignment) -> Path:
 
 
 def worth(course: Course, tasks: Collection[str]) -> str:
-    regular = sum(course.points.get(task, 0) for task in tasks)
+    regular = sum(course.points.get(task, 0) + course.manual.get(task, 0) for task in tasks)
     extra = sum(course.extra_credit.get(task, 0) for task in tasks)
     amounts = [_points(regular)] if regular else []
     if extra:
         amounts.append(f"{_points(extra)} of extra credit")
     return " and ".join(amounts) or "not graded this term"
+
+
+def _on_written_work(course: Course) -> str:
+    return "\n\n".join(
+        f"**Written work.** The staff mark `{task}` ({_points(points)}). Write your answer in a markdown "
+        "cell "
+        f'under the heading `# {task}`, or in your code as `{task} = """..."""`, or hand in `{task}.md` too.'
+        for task, points in course.manual.items()
+        if points
+    )
 
 
 def _points(amount: float) -> str:
@@ -50,17 +60,18 @@ def markdown(assignment: Assignment) -> str:
     """The handout, with this course's points and limits filled in and its pictures inside it."""
     course, path, ids = assignment.course(), handout_path(assignment), [task.id for task in assignment.tasks]
 
+    every = [*ids, *(task for task, points in course.manual.items() if points)]
+
     def known(tasks: Sequence[str]) -> Sequence[str]:
-        if unknown := [task for task in tasks if task not in ids]:
+        if unknown := [task for task in tasks if task not in (*ids, *course.manual)]:
             raise UsageError(f"{path}: the assignment has no task {unknown[0]}")
         return tasks
 
     def worth_of(*tasks: str, part: int | None = None) -> str:
-        return worth(
-            course, known(tasks) or [task.id for task in assignment.tasks if part in (None, task.part)]
-        )
+        in_part = [task.id for task in assignment.tasks if task.part == part]
+        return worth(course, known(tasks) or (every if part is None else in_part))
 
-    rows = [f"| `{task}` | {worth(course, [task])} |" for task in ids]
+    rows = [f"| `{task}` | {worth(course, [task])} |" for task in every]
     # The course itself is kept from the template, as it holds the seed.
     values = {
         "title": course.title,
@@ -71,6 +82,8 @@ def markdown(assignment: Assignment) -> str:
         "checks": lambda *tasks: "\n\n".join(f"```python check\n{task}\n```" for task in known(tasks)),
         "libraries": ", ".join(assignment.imports.modules),
         "late_policy": course.late.in_words(),
+        "manual": [task for task in every if task not in ids],
+        "written_work": _on_written_work(course),
         "limits": course.limits,
         "odds": f"{1 / course.false_failure_budget:,.12g}",
         "python": PYTHON,

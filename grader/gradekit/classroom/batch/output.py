@@ -51,10 +51,10 @@ class Output:
         self._journal = journal
         self._checksums = _read_journal(journal)
         self._current: dict[str, str] = {}
-        if journal.exists():
-            self._append("")  # a kill may have left half a line
-        else:
+        if not journal.exists():
             self._rewrite_journal()
+        elif not journal.read_bytes().endswith(b"\n"):
+            self._append("")  # a kill has left half a line
 
     def claim(self, names: Collection[str]) -> None:
         """Refuse at once if writing these would replace something of someone else's."""

@@ -14,12 +14,13 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 
 from gradekit.classroom.batch.store import Store
+from gradekit.classroom.reports.code import examined, graded_source
 from gradekit.grading.judge import Judge
 from gradekit.grading.walking import UploadedFile
 from gradekit.model.errors import UsageError
 from gradekit.model.grade import Grade
 
-Uploads = Mapping[str, Sequence[UploadedFile]]
+Waiting = Mapping[str, Sequence[UploadedFile]]  # by the key under which each is stored
 
 _SECONDS_TO_TIDY_UP = 2
 
@@ -31,7 +32,7 @@ class _Member:
 
 
 def grade_all(
-    uploads: Uploads, new_judge: Callable[[], AbstractContextManager[Judge]], store: Store, jobs: int
+    uploads: Waiting, new_judge: Callable[[], AbstractContextManager[Judge]], store: Store, jobs: int
 ) -> Generator[str, None, None]:
     """Yield each upload's key once its grade is in the store. Close the iterator to stop the processes.
 
@@ -102,7 +103,7 @@ def _stop(processes: Sequence[BaseProcess]) -> None:
 def _serve(
     pipe: Connection,
     parent: int,
-    uploads: Uploads,
+    uploads: Waiting,
     new_judge: Callable[[], AbstractContextManager[Judge]],
     store: Store,
 ) -> None:
@@ -113,7 +114,9 @@ def _serve(
         try:
             with new_judge() as judge:
                 while key := pipe.recv():
-                    store.save(key, judge.grade(uploads[key]))
+                    grade = judge.grade(uploads[key])
+                    store.save_code(key, *examined(graded_source(uploads[key], grade.file, judge.plan)))
+                    store.save(key, grade)
                     pipe.send("")
         except Exception as error:  # such as a full disk: no upload would fare better
             pipe.send(f"{type(error).__name__}: {error}")

@@ -1,13 +1,15 @@
 """The two things that staff ask for: grade one submission, and grade a class."""
 
 from pathlib import Path
+from typing import Any
 
 from gradekit.authoring.assignment import Assignment
 from gradekit.authoring.judges import judge_for
+from gradekit.classroom.batch.options import Options
 from gradekit.classroom.batch.output import open_output
 from gradekit.classroom.reports.pages import feedback_page
-from gradekit.classroom.reports.rows import scheme_of
 from gradekit.classroom.reports.terminal import print_grade, print_interrupted
+from gradekit.classroom.scheme import scheme_of
 from gradekit.grading.results import results_json
 from gradekit.grading.upload import files_at
 from gradekit.model.errors import UsageError
@@ -32,33 +34,12 @@ def grade_one(assignment: Assignment, submission: Path, out: Path, *, release: b
         raise UsageError(f"The grader failed, so this is not a grade: {grade.fault.strip().splitlines()[-1]}")
 
 
-def grade_class(
-    assignment: Assignment,
-    submissions: Path,
-    out: Path,
-    *,
-    adjustments: Path | None = None,
-    release: bool = False,
-    jobs: int | None = None,
-    replace_class: bool = False,
-    accept_lower: bool = False,
-    sample: bool = False,
-) -> None:
+def grade_class(assignment: Assignment, submissions: Path, out: Path, **options: Any) -> None:
     """Grade a folder of students, or a platform's export, into a gradebook and reports in `out`."""
     from gradekit.classroom.batch.whole_class import run_class  # grade_one starts sooner without it
 
     try:
-        run_class(
-            assignment,
-            submissions,
-            out,
-            adjustments,
-            jobs,
-            release=release,
-            replace_class=replace_class,
-            accept_lower=accept_lower,
-            sample=sample,
-        )
+        run_class(assignment, submissions, out, Options(**options))
     except KeyboardInterrupt:
         print_interrupted()
         raise

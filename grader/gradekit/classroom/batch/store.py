@@ -1,33 +1,36 @@
-"""What one run leaves for the next: each finished grade, the totals, and which sheet was used."""
+"""What one run leaves for the next: the class, each finished grade, the totals, and its sheets' names."""
 
 import hashlib
 import json
+from array import array
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from gradekit.grading.upload import MAX_FILES, may_hold_code, within_size
-from gradekit.grading.walking import UploadedFile
+from gradekit.classroom.batch.uploads import Uploads
+from gradekit.classroom.reports.code import Code, Listing
+from gradekit.classroom.roster import Student, Submission
+from gradekit.classroom.similarity.fingerprints import Prints
 from gradekit.isolation.files import write_atomically
+from gradekit.model.errors import UsageError
 from gradekit.model.grade import CheckResult, Grade
 
 FORMAT = 1
 
 
-def key_of(fingerprint: str, files: Sequence[UploadedFile]) -> str:
-    """A name that changes whenever the grade of these files could."""
-    digest = hashlib.sha256(json.dumps([fingerprint, [(file.name, file.size) for file in files]]).encode())
-    code = [file for file in files if may_hold_code(file.name)]
-    read, _ = within_size(code if len(code) <= MAX_FILES else [])  # the grader reads no more either
-    for file in read:
-        try:
-            with file.open() as stream:
-                while block := stream.read(1 << 20):
-                    digest.update(block)
-        except Exception as error:  # each compression method has errors of its own; grading reports them
-            digest.update(type(error).__name__.encode())
-    return digest.hexdigest()[:32]
+def key_of(fingerprint: str, upload: str) -> str:
+    """A name that changes whenever the grade of this upload could."""
+    return hashlib.sha256(f"{fingerprint} {upload}".encode(errors="replace")).hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class KeptClass:
+    handed_in: Sequence[Submission] = ()  # from the download and those added to it, also where since replaced
+    rows: Sequence[Submission] = ()  # one for each student
+    # By student: the digest of their corrected copy, and that of the upload which it corrects.
+    corrected: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -35,13 +38,18 @@ class LastRun:
     totals: Mapping[str, float | None] = field(default_factory=dict)
     adjustments: str = ""  # the sheet that staff named, absolute or within the output folder
     is_sample: bool = False  # whether the class was made up, so that any other may take its place
+    roster: str = ""  # as `adjustments`
 
 
 @dataclass(frozen=True)
 class Store:
-    """Whatever is damaged, or has another format, counts as absent."""
+    """Whatever is damaged, or has another format, counts as absent. Only the class cannot be made again."""
 
     folder: Path
+
+    @property
+    def uploads(self) -> Uploads:
+        return Uploads(self.folder / "uploads")
 
     def grade(self, key: str) -> Grade | None:
         try:
@@ -51,17 +59,58 @@ class Store:
         except (KeyError, TypeError):
             return None
 
+    def code(self, key: str) -> Code:
+        data = _read(self._path(key, "code"))
+        return Code([Listing(**each) for each in data.get("listings", ())], data.get("prose", ()))
+
+    def prints(self, key: str) -> Prints:
+        """As arrays, since a whole class's are in memory at once."""
+        return Prints(**{name: array("I", each) for name, each in _read(self._path(key, "prints")).items()})
+
     def is_graded(self, key: str) -> bool:
         grade = self.grade(key)
-        return grade is not None and not grade.fault
+        return grade is not None and not grade.fault and self.has_code(key)
+
+    def has_code(self, key: str) -> bool:
+        return all(_read(self._path(key, part)) for part in ("code", "prints"))
 
     def save(self, key: str, grade: Grade) -> None:
         _write(self._path(key), asdict(grade))
 
+    def save_code(self, key: str, code: Code, prints: Prints) -> None:
+        _write(self._path(key, "code"), {"listings": list(map(vars, code.listings)), "prose": code.prose})
+        _write(self._path(key, "prints"), vars(prints))
+
     def keep_only(self, keys: Collection[str]) -> None:
-        for path in self.folder.glob("grades/*"):
-            if path.stem not in keys:
-                path.unlink(missing_ok=True)
+        for part in ("grades", "code", "prints"):
+            for path in self.folder.glob(f"{part}/*"):
+                if path.stem not in keys:
+                    path.unlink(missing_ok=True)
+
+    def kept_class(self) -> KeptClass:
+        path = self.folder / "class.json"
+        if not path.exists():
+            return KeptClass()
+        try:
+            data = _read(path)
+            handed_in, rows = (
+                [self._submission(**each) for each in data[part]] for part in ("handed_in", "rows")
+            )
+            return KeptClass(handed_in, rows, data["corrected"])
+        except (KeyError, TypeError, ValueError):
+            raise UsageError(
+                f"{path} is damaged, and with it the list of added downloads. "
+                "Grade the first download with REPLACE=yes (--replace), and add the others again."
+            ) from None
+
+    def save_class(self, kept: KeptClass) -> None:
+        lists = {"handed_in": list(map(_as_data, kept.handed_in)), "rows": list(map(_as_data, kept.rows))}
+        _write(self.folder / "class.json", {**lists, "corrected": kept.corrected})
+
+    def _submission(self, student: Any, files: Any, submitted: str, remarks: Any, **rest: Any) -> Submission:
+        time = datetime.fromisoformat(submitted) if submitted else None
+        found = Submission(Student(**student), remarks=tuple(remarks), submitted=time, **rest)
+        return replace(found, files=self.uploads.files(found.upload, files))
 
     def last_run(self) -> LastRun:
         try:
@@ -72,8 +121,16 @@ class Store:
     def save_run(self, run: LastRun) -> None:
         _write(self.folder / "last-run.json", asdict(run))
 
-    def _path(self, key: str) -> Path:
-        return self.folder / "grades" / f"{key}.json"
+    def _path(self, key: str, part: str = "grades") -> Path:
+        return self.folder / part / f"{key}.json"
+
+
+def _as_data(submission: Submission) -> dict[str, Any]:
+    return {
+        **asdict(replace(submission, files=(), submitted=None)),
+        "files": [(file.name, file.size) for file in submission.files],
+        "submitted": submission.submitted.isoformat() if submission.submitted else "",
+    }
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -1,8 +1,8 @@
-"""A class's run: read the export and the sheet, grade what changed, write the reports."""
+"""A class's run: read the download and the sheets, grade what changed, write the reports."""
 
 import sys
-from collections.abc import Callable, Generator, Sequence
-from contextlib import AbstractContextManager, closing
+from collections.abc import Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,103 +12,100 @@ from tqdm import tqdm
 from gradekit.authoring.assignment import Assignment
 from gradekit.authoring.fingerprint import assignment_fingerprint
 from gradekit.authoring.judges import judge_for, unpriced_plan
-from gradekit.classroom.adjustments import Adjustment, Adjustments, lateness_notices, read_adjustments
-from gradekit.classroom.batch.output import STATE, Output, open_output
-from gradekit.classroom.batch.pool import Uploads, grade_all
-from gradekit.classroom.batch.precautions import check_adjustment, check_apart, check_same_class
-from gradekit.classroom.batch.store import Store, key_of
+from gradekit.classroom.adjustments import Adjustment, Adjustments, extension_notices, lateness_notices
+from gradekit.classroom.adjustments_sheet import read_adjustments
+from gradekit.classroom.batch import precautions
+from gradekit.classroom.batch.corrections import read_corrections
+from gradekit.classroom.batch.merging import all_handed_in, merged
+from gradekit.classroom.batch.options import Options
+from gradekit.classroom.batch.output import STATE, names_written, open_output
+from gradekit.classroom.batch.pool import grade_all
+from gradekit.classroom.batch.reporting import Reports, files_for, stored_grade
+from gradekit.classroom.batch.sheets import choose_sheet, portable
+from gradekit.classroom.batch.store import KeptClass, Store, key_of
 from gradekit.classroom.downloads.exports import read_class
+from gradekit.classroom.enrolment import read_enrolment
 from gradekit.classroom.platform import difference
 from gradekit.classroom.reports import gradebook, terminal
-from gradekit.classroom.reports.pages import class_page, feedback_page
-from gradekit.classroom.reports.rows import Row, Scheme, row_of, scheme_of
-from gradekit.classroom.roster import Submission
-from gradekit.grading.judge import Judge
-from gradekit.grading.results import results_json
+from gradekit.classroom.reports.groups import Groups
+from gradekit.classroom.reports.rows import Row, row_of
+from gradekit.classroom.roster import MOODLE, Submission
+from gradekit.classroom.scheme import Scheme, scheme_of
 from gradekit.isolation.cores import usable_cores
 from gradekit.model.errors import UsageError
 from gradekit.model.grade import Grade
-from gradekit.model.late import Penalty
-
-_CLASS_FILES = ("grades.csv", "grades.xlsx", "canvas.csv", "index.html")
-_STUDENT_FILES = ("results.json", "feedback.html")
+from gradekit.model.late import LatePolicy
 
 
-def run_class(
-    assignment: Assignment,
-    path: Path,
-    out: Path,
-    named_sheet: Path | None,
-    jobs: int | None,
-    *,
-    release: bool,
-    replace_class: bool,
-    accept_lower: bool,
-    sample: bool,
-) -> None:
-    if jobs is not None and jobs < 1:
-        raise UsageError(f"the number of jobs must be at least 1, not {jobs}")
-    check_apart(path, out)
-    course, scheme, store = assignment.course(), scheme_of(assignment), Store(out / STATE)
-    roster = read_class(path, leave_out=[out, *filter(None, [named_sheet or _remembered_sheet(out)])])
-    if not replace_class and not store.last_run().is_sample:
-        check_same_class(roster.submissions, path, out)
+def run_class(assignment: Assignment, path: Path, out: Path, options: Options) -> None:
+    precautions.check_options(options)
+    precautions.check_apart(path, out)
+    late, scheme, store = assignment.course().late, scheme_of(assignment), Store(out / STATE)
+    last_run = store.last_run()
+    sheet, notices = choose_sheet("adjustments", options.adjustments, last_run.adjustments, out)
+    starts_afresh = options.replace_class or (last_run.is_sample and not options.add)
+    roster, on_roster = choose_sheet("roster", options.roster, "" if starts_afresh else last_run.roster, out)
+    download = read_class(path, leave_out=[out, *filter(None, [sheet, roster])])
 
     with open_output(out, "class") as output:
-        sheet, notices = _choose_sheet(named_sheet, out)
-        students = [each.student for each in roster.submissions]
-        adjustments = read_adjustments(sheet, students, course.late.due) if sheet else Adjustments()
-        if adjustments.unused_columns:
-            notices.append(f"These columns of {sheet} are not used: {', '.join(adjustments.unused_columns)}.")
-        notices += lateness_notices(course.late, roster.submissions, adjustments)
+        before = KeptClass() if starts_afresh else store.kept_class()
+        if options.add:
+            precautions.check_addition(before.handed_in, download.kind, path, out)
+        elif not starts_afresh:
+            precautions.check_same_class(download.submissions, before, path, out)
+        new = [replace(each, upload=store.uploads.keep(each.files)) for each in download.submissions]
+        handed_in = all_handed_in(before.handed_in, new, options.add)
+        kind, submissions = handed_in[0].source, _merged(handed_in, roster, path)
+        corrections = read_corrections(out, submissions, before, store.uploads)
+        students = [each.student for each in submissions]
+        adjustments = read_adjustments(sheet, scheme, students, late.due) if sheet else Adjustments()
+        notices += [*on_roster, *_on_columns(sheet, adjustments, scheme), *corrections.notices]
+        notices += lateness_notices(late, submissions, adjustments) + extension_notices(
+            submissions, adjustments
+        )
 
-        names = {*_CLASS_FILES, *(name for each in roster.submissions for name in _files_of(each))}
+        names = files_for(submissions, kind)
         output.claim(sorted(names))
         unpriced_plan(assignment)  # once, and not in every grading process
-        run = replace(store.last_run(), is_sample=sample)
-        store.save_run(replace(run, adjustments=_portable(named_sheet, out)) if named_sheet else run)
-        output.keep_only(names)
+        last_run = replace(
+            last_run,
+            is_sample=options.sample,
+            adjustments=portable(options.adjustments, out) if options.adjustments else last_run.adjustments,
+            roster=portable(roster, out) if roster and (options.roster or last_run.roster) else "",
+        )
+        store.save_run(last_run)
+        store.save_class(KeptClass(handed_in, submissions, corrections.record))
+        output.keep_only(
+            {*names, *(name for name in names_written(out, "class") if name.startswith("similar/"))}
+        )
 
         fingerprint = assignment_fingerprint(assignment)
-        sharing: dict[str, list[Submission]] = {}
-        for each in roster.submissions:
-            sharing.setdefault(key_of(fingerprint, each.files), []).append(each)
-        to_grade = {key: group[0].files for key, group in sharing.items() if not store.is_graded(key)}
-        terminal.print_start(roster.kind, len(students), sum(len(sharing[key]) for key in to_grade))
+        graded = {each.student.id: corrections.by_id.get(each.student.id, each) for each in submissions}
+        keys = {who: key_of(fingerprint, each.upload) for who, each in graded.items()}
+        _grade(assignment, graded, keys, store, kind, options.jobs or usable_cores())
 
-        by_id: dict[str, Row] = {}
-        new_judge = partial(judge_for, assignment)
-        with closing(_grades(list(sharing), to_grade, new_judge, store, jobs or usable_cores())) as grades:
-            for key, shared_grade in grades:
-                for each in sharing[key]:
-                    # With a problem it was graded as an empty upload, and that says why it is empty.
-                    grade = replace(shared_grade, refusal=each.problem or shared_grade.refusal)
-                    adjustment = adjustments.of(each.student)
-                    penalty = adjustment.penalty(course.late, each)
-                    row = row_of(scheme, each, grade, penalty, adjustment.points, adjustment.comment)
-                    check_adjustment(scheme, row, adjustment, sheet)
-                    _write_reports(output, scheme, each, grade, penalty, adjustment, release)
-                    if row.total is not None:
-                        accepted = accept_lower or adjustment.accept_lower
-                        found = difference(
-                            each.platform_score, grade.score, penalty, row.total, course.late, accepted
-                        )
-                        row = replace(row, difference=found)
-                    by_id[each.student.id] = row
-        rows = [by_id[student.id] for student in students]
+        rows = []
+        for each in submissions:
+            who, adjustment = each.student.id, adjustments.of(each.student)
+            grade = stored_grade(store, keys[who], graded[who].problem)
+            row = _row(scheme, each, grade, adjustment, late, options.accept_lower)
+            rows.append(replace(row, is_corrected=who in corrections.by_id))
+            precautions.check_adjustment(scheme, row, sheet)
 
-        notices += gradebook.canvas_notices(rows)
-        output.write("grades.csv", gradebook.grades_csv(scheme, rows))
-        output.write("grades.xlsx", gradebook.grades_xlsx(scheme, rows))
-        output.write("canvas.csv", gradebook.canvas_csv(scheme, rows))
-        output.write("index.html", class_page(scheme, rows, notices, release))
+        groups = Groups(scheme, rows, adjustments.groups)
+        reports = Reports(assignment, scheme, options, store, output, kind, rows, keys, groups, fingerprint)
+        matches = reports.write_pairs()
+        notices += [*groups.notices(), *gradebook.marking_notices(rows)]
+        notices += [*reports.write_students(matches), *reports.write_gradebook()]
+        reports.write_index(matches, notices)
+        output.keep_only({*names, *(match.page for match in matches)})
         output.settle()
-        before = store.last_run()
-        store.save_run(replace(before, totals={row.student.id: row.total for row in rows}))
-        store.keep_only(sharing)
+        store.save_run(replace(last_run, totals={row.student.id: row.total for row in rows}))
+        store.keep_only({*keys.values(), *reports.own_keys})
+        store.uploads.keep_only({each.upload for each in (*handed_in, *graded.values())})
 
-    terminal.print_class(scheme, rows, before.totals, notices)
-    terminal.print_whereabouts(out, release, output.rescued)
+    terminal.print_class(scheme, rows, last_run.totals, notices)
+    terminal.print_whereabouts(out, options.release, kind == MOODLE, len(matches), output.rescued)
     if faults := [row for row in rows if row.total is None]:
         raise UsageError(
             f"The grader failed on {len(faults)} of {len(rows)} students, whose totals are blank. "
@@ -116,72 +113,57 @@ def run_class(
         )
 
 
-def _grades(
-    keys: Sequence[str],
-    to_grade: Uploads,
-    new_judge: Callable[[], AbstractContextManager[Judge]],
+def _merged(handed_in: Sequence[Submission], roster: Path | None, path: Path) -> Sequence[Submission]:
+    try:
+        return merged(handed_in, (read_enrolment(roster) or None) if roster else None)
+    except ValueError as error:
+        raise UsageError(f"{roster or path}: {error}") from None
+
+
+def _on_columns(sheet: Path | None, adjustments: Adjustments, scheme: Scheme) -> list[str]:
+    if not (unused := adjustments.unused_columns):
+        return []
+    settable = [title for title in unused if title.lower() in ("total", *scheme.worth)]
+    advice = f" To set {settable[0]}, name its column set_{settable[0].lower()}." if settable else ""
+    return [f"These columns of {sheet} are not used: {', '.join(unused)}.{advice}"]
+
+
+def _grade(
+    assignment: Assignment,
+    graded: Mapping[str, Submission],
+    keys: Mapping[str, str],
     store: Store,
+    kind: str,
     jobs: int,
-) -> Generator[tuple[str, Grade], None, None]:
-    """Each key's grade, one at a time: the stored ones first, then the others as they finish."""
-
-    def stored(key: str) -> tuple[str, Grade]:
-        return key, store.grade(key) or Grade((), fault="The stored grade went missing during the run.")
-
-    yield from (stored(key) for key in keys if key not in to_grade)
+) -> None:
+    """Equal uploads are graded once."""
+    uploads = {keys[who]: each.files for who, each in graded.items()}
+    waiting = {key: files for key, files in uploads.items() if not store.is_graded(key)}
+    terminal.print_start(kind, len(graded), sum(key in waiting for key in keys.values()))
     tqdm.monitor_interval = 0  # its thread would not survive the pool's forks
-    shown = bool(to_grade) and sys.stderr.isatty()
+    is_shown = bool(waiting) and sys.stderr.isatty()
     with (
-        closing(grade_all(to_grade, new_judge, store, jobs)) as finished,
-        tqdm(finished, total=len(to_grade), unit=" uploads", leave=False, disable=not shown) as progress,
+        closing(grade_all(waiting, partial(judge_for, assignment), store, jobs)) as finished,
+        tqdm(total=len(waiting), unit=" uploads", leave=False, disable=not is_shown) as progress,
     ):
-        yield from map(stored, progress)
+        for _ in finished:
+            progress.update()
 
 
-def _write_reports(
-    output: Output,
+def _row(
     scheme: Scheme,
     submission: Submission,
     grade: Grade,
-    penalty: Penalty,
     adjustment: Adjustment,
-    release: bool,
-) -> None:
-    points, comment, student = adjustment.points, adjustment.comment, submission.student
-    results, feedback = _files_of(submission)
-    output.write(results, results_json(grade, penalty=penalty, adjustment=points, comment=comment))
-    page = feedback_page(scheme, grade, student.name or student.id, penalty, points, comment, release=release)
-    output.write(feedback, page)
-
-
-def _files_of(submission: Submission) -> list[str]:
-    return [f"students/{submission.folder}/{name}" for name in _STUDENT_FILES]
-
-
-def _remembered_sheet(out: Path) -> Path | None:
-    name = Store(out / STATE).last_run().adjustments
-    return out / name if name else None
-
-
-def _choose_sheet(named: Path | None, out: Path) -> tuple[Path | None, list[str]]:
-    """The sheet that was named, now or in an earlier run, or else the one in the output folder."""
-    sheet, default = named or _remembered_sheet(out), out / "adjustments.csv"
-    if sheet is None:
-        return (default, [f"Adjustments come from {default}."]) if default.exists() else (None, [])
-    if not named and not sheet.exists():
-        raise UsageError(
-            f"{sheet}: the adjustments of an earlier run are no longer there. "
-            "Name their new place or, to drop them, a sheet that has only its header."
-        )
-    if sheet.resolve() in [(out / name).resolve() for name in _CLASS_FILES]:
-        raise UsageError(f"{sheet}: every run rewrites this file. Keep the adjustments in a copy of it.")
-    passed_over = (
-        f", and not from {default}" if default.exists() and default.resolve() != sheet.resolve() else ""
+    late: LatePolicy,
+    accept_lower: bool,
+) -> Row:
+    penalty = adjustment.penalty(late, submission)
+    row = row_of(scheme, submission, grade, penalty, adjustment)
+    if row.total is None:
+        return row
+    # A score that staff set is one that they have looked at.
+    accepted = accept_lower or adjustment.accept_lower or adjustment.total is not None
+    return replace(
+        row, difference=difference(submission.platform_score, grade.score, penalty, row.total, late, accepted)
     )
-    return sheet, [f"Adjustments come from {sheet}{passed_over}."]
-
-
-def _portable(sheet: Path, out: Path) -> str:
-    """A sheet in the output folder is still found after that folder moves."""
-    sheet, out = sheet.resolve(), out.resolve()
-    return str(sheet.relative_to(out) if sheet.is_relative_to(out) else sheet)

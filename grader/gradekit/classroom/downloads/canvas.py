@@ -43,7 +43,8 @@ def read_canvas(entries: dict[str, list[Item]]) -> Iterator[Submission]:
         row = submission_of(student, matches[0].string, items, *doubts)
         if not items:
             row = replace(row, problem="Canvas holds typed text or a link, and no file.")
-        yield replace(row, marked_late=any(match["late"] or match["anon_late"] for match in matches))
+        is_late = any(match["late"] or match["anon_late"] for match in matches)
+        yield replace(row, marked_late=is_late, attachment=max(matches, key=_size)["attachment"] or "")
 
 
 def _parsed(names: Iterable[str]) -> dict[str, tuple[re.Match[str], str]]:

@@ -3,22 +3,33 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from gradekit.classroom.downloads.canvas import canvas_entries, read_canvas
 from gradekit.classroom.downloads.gradescope import is_gradescope, read_gradescope
 from gradekit.classroom.downloads.listing import by_entry, inside, list_items, readable
 from gradekit.classroom.downloads.moodle import moodle_entries, read_moodle
-from gradekit.classroom.roster import Roster, Student, Submission, roster_of, submission_of
+from gradekit.classroom.roster import (
+    CANVAS,
+    FOLDER,
+    GRADESCOPE,
+    MOODLE,
+    Roster,
+    Student,
+    Submission,
+    roster_of,
+    submission_of,
+)
 from gradekit.grading.walking import Item
 from gradekit.model.errors import UsageError
 
 Entries = dict[str, list[Item]]
 
 _PLATFORMS: dict[str, tuple[Callable[[Entries], bool], Callable[[Entries], Iterator[Submission]]]] = {
-    "Gradescope export": (is_gradescope, read_gradescope),
-    "Moodle export": (lambda entries: _enough(moodle_entries(entries), len(entries)), read_moodle),
-    "Canvas export": (lambda entries: _enough(canvas_entries(entries), len(entries)), read_canvas),
+    GRADESCOPE: (is_gradescope, read_gradescope),
+    MOODLE: (lambda entries: _enough(moodle_entries(entries), len(entries)), read_moodle),
+    CANVAS: (lambda entries: _enough(canvas_entries(entries), len(entries)), read_canvas),
 }
 _EXTENSION = re.compile(r"(?<=.)\.((py|ipynb)\.(txt|json)|[a-z][a-z0-9]{0,5})$", re.IGNORECASE)
 _WORK = re.compile(r"\.(py|ipynb|zip)(\.txt|\.json)?$", re.IGNORECASE)
@@ -36,7 +47,7 @@ def read_class(path: Path, leave_out: Collection[Path] = ()) -> Roster:
     rows = list(_PLATFORMS[kind][1](entries) if kind else _read_plain(entries))
     if not rows:
         raise UsageError(f"{path}: holds no submissions")
-    return roster_of(kind or "folder", rows)
+    return roster_of(kind or FOLDER, (replace(row, source=kind or FOLDER) for row in rows))
 
 
 def looks_like_class(path: Path) -> bool:

@@ -23,7 +23,9 @@ def read_moodle(entries: dict[str, list[Item]]) -> Iterator[Submission]:
     for name, items in entries.items():
         if match := _MOODLE.fullmatch(name):
             person = readable(match["name"])
-            people.setdefault(Student(match["id"] or person, person), []).append(match)
+            people.setdefault(Student(match["id"] or person, person, moodle_id=match["id"] or ""), []).append(
+                match
+            )
         else:
             yield stray(name, items, "Moodle")
     for student, matches in people.items():
@@ -33,6 +35,16 @@ def read_moodle(entries: dict[str, list[Item]]) -> Iterator[Submission]:
         remarks = ["Moodle also holds online text, which is not graded."] if typed and uploads else []
         row = submission_of(student, matches[0].string, items, *remarks)
         yield row if uploads else replace(row, problem="Moodle holds online text or the like, and no file.")
+
+
+def feedback_folder(submission: Submission) -> str:
+    """As in the download. Moodle takes the number after the first underscore, so the name may hold none."""
+    student, match = submission.student, _MOODLE.fullmatch(submission.entry)
+    name = (
+        re.sub(r"[_/\\\x00-\x1f]", " ", match["name"] if match else student.name).lstrip(".") or "Participant"
+    )
+    is_older_form = not match or match["file"] is not None
+    return f"{name}_{student.moodle_id}_assignsubmission_file" + ("_" if is_older_form else "")
 
 
 def _moodle_files(match: re.Match[str], items: list[Item]) -> list[Item]:

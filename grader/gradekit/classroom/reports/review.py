@@ -7,8 +7,8 @@ from typing import Literal
 from gradekit.classroom.reports.explanation import Explanation, explanation_of
 from gradekit.model.grade import CheckResult, Grade, Status
 
-Mark = Status | Literal["returned", "not earned", "not started"]
-Standing = Literal["to fix", "not started", "not judged", "extra credit", "passed"]
+Mark = Status | Literal["returned", "not earned", "not started", "marked", "not marked"]
+Standing = Literal["to fix", "not started", "not judged", "extra credit", "passed", "marked by staff"]
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,8 @@ class TaskReview:
     @property
     def lost(self) -> float:
         """A check that was not judged has lost nothing yet."""
+        if any(check.mark == "marked" for check in self.checks):
+            return max(self.max_score - self.score, 0)
         return sum(check.result.max_score for check in self.checks if check.mark in ("failed", "not started"))
 
     @property
@@ -66,13 +68,15 @@ def _task(task: str, results: Sequence[CheckResult], is_extra: bool) -> TaskRevi
     failure: Mark = "failed"
     if is_extra:
         failure = "not earned"
-    elif first.says_unwritten and not any(result.score for result in results):
+    elif first.says_unwritten and not any(each.score for each in results if not each.is_staff_mark):
         failure = "not started"
     checks = tuple(
         _check(result, returns.get(result.number), failure)
         for result in results
         if not result.returns_points_of
     )
+    if results[-1].is_staff_mark:
+        return TaskReview(task, "marked by staff", checks)
     return TaskReview(task, "extra credit" if is_extra else _standing(checks), checks)
 
 
@@ -80,6 +84,8 @@ def _check(result: CheckResult, returned: CheckResult | None, failure: Mark) -> 
     if returned:  # the cause lay in another task, so this check's own failure and advice would mislead
         return CheckReview(result, "returned", returned.score, explanation_of(returned.output))
     mark = failure if result.status == "failed" else result.status
+    if result.is_staff_mark:
+        mark = "marked" if result.status == "passed" else "not marked"
     explanation = Explanation() if mark == "fault" else explanation_of(result.output)
     return CheckReview(result, mark, result.score, explanation)
 

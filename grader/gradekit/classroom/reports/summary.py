@@ -5,16 +5,17 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gradekit.classroom.reports.rows import Row, Scheme
+from gradekit.classroom.reports.rows import Row
 from gradekit.classroom.reports.text import number
+from gradekit.classroom.scheme import Scheme, has_all
 
 _BINS = 10
-_ROUNDING = 1e-3  # a task's points are shared among its checks, and each share is rounded
 
 
 @dataclass(frozen=True)
 class TaskSummary:
     task: str
+    students: int  # who have a score for it
     passed: int  # students with all of its points
     partly: int
     mean: float
@@ -29,33 +30,26 @@ class Summary:
     median: float | None
     bins: tuple[tuple[str, int], ...]
     tasks: tuple[TaskSummary, ...]
-    mistakes: tuple[tuple[str, str, list[Row]], ...]  # task, diagnosis and who; the commonest first
-
-
-def has_all(score: float, worth: float) -> bool:
-    return score >= worth - _ROUNDING
 
 
 def summarize(scheme: Scheme, rows: Sequence[Row]) -> Summary:
-    graded = [row for row in rows if not row.problem]
+    graded = [row for row in rows if row.is_graded]
     totals = [row.total or 0 for row in graded]
 
     width = scheme.out_of / _BINS
-    counts = Counter(max(0, min(int((total + _ROUNDING) / width), _BINS)) for total in totals)
+    counts = Counter(max(0, min(int(round(total, 2) / width + 1e-9), _BINS)) for total in totals)
     bins = tuple((number(n * width, 1) + ("+" if n == _BINS else ""), counts[n]) for n in range(_BINS + 1))
 
     tasks = []
     for index, (task, worth) in enumerate(scheme.worth.items()):
-        scores = [row.scores[index] for row in graded]
+        # A total that was given by hand says nothing about the tasks.
+        judged = (
+            row for row in graded if row.scores and (not row.problem or task in dict(row.adjustment.scores))
+        )
+        scores = [score for row in judged if (score := row.scores[index]) is not None]
         passed = sum(has_all(score, worth) for score in scores)
         some = sum(score > 0 for score in scores)
-        tasks.append(TaskSummary(task, passed, some - passed, statistics.fmean(scores or [0])))
-
-    who: dict[tuple[str, str], list[Row]] = {}
-    for row in graded:
-        for mistake in row.mistakes:
-            who.setdefault(mistake, []).append(row)
-    mistakes = tuple((*mistake, who[mistake]) for mistake in sorted(who, key=lambda each: -len(who[each])))
+        tasks.append(TaskSummary(task, len(scores), passed, some - passed, statistics.fmean(scores or [0])))
 
     mean, median = (statistics.fmean(totals), statistics.median(totals)) if totals else (None, None)
-    return Summary(len(graded), mean, median, bins, tuple(tasks), mistakes)
+    return Summary(len(graded), mean, median, bins, tuple(tasks))

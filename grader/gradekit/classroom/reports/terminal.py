@@ -5,9 +5,10 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from gradekit.classroom.reports.rows import Row, Scheme
-from gradekit.classroom.reports.summary import has_all, summarize
+from gradekit.classroom.reports.rows import Row
+from gradekit.classroom.reports.summary import summarize
 from gradekit.classroom.reports.text import displayable, number, one_line
+from gradekit.classroom.scheme import Scheme, has_all
 from gradekit.model.grade import CheckResult, Grade
 
 _WIDEST_LABEL = 32
@@ -25,8 +26,15 @@ def print_grade(scheme: Scheme, grade: Grade, out: Path, rescued: Sequence[Path]
     table = [
         [
             task,
-            number(by_task.get(task, (0, 0))[0]),
-            f"of {number(worth)}" + (" extra" if task in scheme.extra_credit else ""),
+            "-" if task in scheme.manual else number(by_task.get(task, (0, 0))[0]),
+            f"of {number(worth)}"
+            + (
+                " extra"
+                if task in scheme.extra_credit
+                else ", for staff to mark"
+                if task in scheme.manual
+                else ""
+            ),
         ]
         for task, worth in scheme.worth.items()
     ]
@@ -82,17 +90,19 @@ def print_class(
 def _remarks(scheme: Scheme, row: Row) -> str:
     remarks = [*row.notes, *row.diagnoses]
     if not row.problem:
-        explained = {task for task, _ in row.mistakes} | scheme.extra_credit
+        explained = {task for task, _ in row.mistakes} | {*scheme.extra_credit, *scheme.manual}
         scores = zip(scheme.worth.items(), row.scores, strict=True)
         lost = [
-            task for (task, worth), score in scores if task not in explained and not has_all(score, worth)
+            task
+            for (task, worth), score in scores
+            if task not in explained and not has_all(score or 0, worth)
         ]
         if lost:
             remarks.append(f"lost points in {f'{len(lost)} tasks' if lost[3:] else ', '.join(lost)}")
     if row.late:
-        remarks.append(f"late, -{number(row.late_percent)}%" if row.late_percent else "marked late")
-    if row.adjustment:
-        remarks.append(f"adjusted by {row.adjustment:+g}")
+        remarks.append(f"late, -{number(row.penalty.percent)}%" if row.penalty.percent else "marked late")
+    if row.adjustment.points:
+        remarks.append(f"adjusted by {row.adjustment.points:+g}")
     return "; ".join(remark.removesuffix(".") for remark in remarks)
 
 
@@ -111,11 +121,15 @@ def _print_moves(rows: Sequence[Row], before: Mapping[str, float | None]) -> Non
     _print_table(moves, 1)
 
 
-def print_whereabouts(out: Path, release: bool, rescued: Sequence[Path]) -> None:
+def print_whereabouts(
+    out: Path, release: bool, for_moodle: bool, pairs: int, rescued: Sequence[Path]
+) -> None:
+    upload = "moodle.csv" if for_moodle else "canvas.csv"
     hidden = "with hidden results" if release else "hidden results not yet released"
-    _say(f"\nClass report: {out / 'index.html'}")
-    _say(f"Gradebook:    {out / 'grades.csv'}, with grades.xlsx and canvas.csv beside it")
-    _say(f"Feedback:     {out / 'students/ID/feedback.html'} ({hidden})")
+    _say(f"\nClass report: {out / 'index.html'}, which leads to each student's code and results")
+    _say(f"Gradebook:    {out / 'grades.csv'}, with grades.xlsx and {upload} beside it")
+    _say(f"Feedback:     {out / 'feedback.zip'}, or students/ID/feedback.html ({hidden})")
+    _say(f"Similar work: {out / 'similar.csv'} ({pairs} {'pair' if pairs == 1 else 'pairs'} worth a look)")
     _print_rescued(rescued)
 
 

@@ -1,6 +1,9 @@
 """Numbers and students' text, made fit to show."""
 
 import re
+from collections.abc import Sequence
+
+_MOST_LISTED = 20
 
 # Control characters but tab and newline, marks that reorder text, and what no encoding can hold.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -17,3 +20,8 @@ def one_line(text: str) -> str:
 def number(value: float | None, places: int = 2) -> str:
     """Without trailing zeros; nothing for None."""
     return "" if value is None else f"{round(value, places) + 0.0:.{places}f}".rstrip("0").rstrip(".")
+
+
+def some_of(labels: Sequence[str]) -> str:
+    more = len(labels) - _MOST_LISTED
+    return ", ".join(labels[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")

@@ -1,10 +1,12 @@
-"""A submission's fingerprints: hashes of short runs of its tokens, with the lines that each run covers.
+"""A submission's fingerprints: hashes of short runs of its tokens, with the lines that each run covers."""
 
-copydetect is imported inside the functions: it loads matplotlib, which a run with cached prints never needs.
-"""
-
+import importlib.util
+import sys
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from types import ModuleType
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,33 +20,39 @@ NAME = "V"  # what copydetect makes of a name that the author chose
 
 @dataclass(frozen=True)
 class Prints:
-    """Three lists with one entry for each fingerprint. Lines count from 1."""
+    """Three sequences with one entry for each fingerprint. Lines count from 1."""
 
-    hashes: list[int] = field(default_factory=list)
-    first_lines: list[int] = field(default_factory=list)
-    last_lines: list[int] = field(default_factory=list)
+    hashes: Sequence[int] = field(default_factory=list)
+    first_lines: Sequence[int] = field(default_factory=list)
+    last_lines: Sequence[int] = field(default_factory=list)
+
+
+@cache
+def _copydetect() -> ModuleType:
+    """Its utilities alone. The package's own __init__ loads matplotlib, which takes about a second."""
+    spec = importlib.util.find_spec("copydetect")
+    assert spec
+    sys.modules.setdefault("copydetect", importlib.util.module_from_spec(spec))
+    return importlib.import_module("copydetect.utils")
 
 
 def prints_of(text: str) -> Prints:
     """The fingerprints of any text, which need not parse and is never run."""
-    from copydetect.utils import winnow
-
     code = [passage for passage in passages(text) if len(passage) >= RUN]
     built_in = _built_in({token.text for passage in code for token in passage if is_name(token.text)})
-    prints = Prints()
+    hashes, first_lines, last_lines = [], [], []
     for passage in code:
-        hashes, starts = winnow(_hashes(_anonymous(passage, built_in)), WINDOW, remove_duplicates=False)
-        prints.hashes.extend(hashes.tolist())
-        prints.first_lines.extend(passage[start].line for start in starts)
-        prints.last_lines.extend(passage[start + RUN - 1].line for start in starts)
-    return prints
+        runs = _hashes(_anonymous(passage, built_in))
+        kept, starts = _copydetect().winnow(runs, WINDOW, remove_duplicates=False)
+        hashes += kept.tolist()
+        first_lines += [passage[start].line for start in starts]
+        last_lines += [passage[start + RUN - 1].line for start in starts]
+    return Prints(hashes, first_lines, last_lines)
 
 
 def _built_in(names: set[str]) -> set[str]:
     """Those of the names that are Python's own, such as `range`: copydetect's filter leaves them alone."""
-    from copydetect.utils import filter_code
-
-    filtered, _ = filter_code(",".join(names), filename="", language="python")
+    filtered, _ = _copydetect().filter_code(",".join(names), filename="", language="python")
     return names.intersection(filtered.split(","))
 
 
