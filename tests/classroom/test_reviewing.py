@@ -220,3 +220,59 @@ def test_code_that_is_long_or_slow_to_read_is_cut_or_left_plain(monkeypatch):
     monkeypatch.setattr(code, "_highlighted", lambda _: re.match("(a+)+b", "a" * 60))
     (listing,) = code.examined(source_of("if x < 1:"))[0].listings
     assert listing.html == ["if x &lt; 1:"]
+
+
+def test_a_disguised_copy_is_listed_and_shown_and_keeps_its_score(dice, tmp_path):
+    loops = (DICE.parent / "class/plain-loops/submission.py").read_text()
+    functions = re.findall(r"(?ms)^def \w+\(.*?\n\n\n", loops)
+    copy = "# my own\n".join(reversed(functions)).replace("name", "label").replace("values", "vs")
+    files = {
+        "a.py": SOLUTION + "".join(functions),
+        "b.py": copy + SOLUTION,
+        "c.py": SOLUTION,
+        "d.py": WRONG_MEAN,
+    }
+    grade_class(dice, write_folder(tmp_path / "class", files), out := tmp_path / "out")
+    ((first, second, score, *_, path),) = (row.values() for row in table(out / "similar.csv"))
+    assert (first, second) == ("a", "b") and float(score) > 0.5 and totals(out)["a"] == totals(out)["b"] == 10
+    left, right = (texts(side, ".marked") for side in page(out / path).select(".pane"))
+    assert any("name" in line for line in left) and any("label" in line for line in right)
+
+    write_folder(tmp_path / "class", {"b.py": SOLUTION})
+    grade_class(dice, tmp_path / "class", out)
+    assert not table(out / "similar.csv") and not (out / path).exists()
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH")
+@pytest.mark.parametrize("width", [390, 1280])
+def test_the_staffs_pages_in_a_browser(regrade, tmp_path, width):
+    from playwright.sync_api import sync_playwright
+
+    people = 'Name,SID,Email\n"Zo\u00eb S\u00f8ren Sample",crash1,first@example.edu\n'
+    people += "".join(f"Other {n},{name[:-3]},\n" for n, name in enumerate(CLASS) if name != "crash1.py")
+    out = regrade(settings=MANUAL, roster=write_folder(tmp_path, {"people.csv": people}) / "people.csv")
+    with sync_playwright() as playwright:
+        tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(offline=True)
+        tab.set_viewport_size({"width": width, "height": 800})
+        complaints = []
+        tab.on("console", lambda message: complaints.append(message.text))
+        tab.on("pageerror", lambda error: complaints.append(error))
+
+        def listed():
+            assert tab.evaluate("document.documentElement.scrollWidth") <= width
+            return tab.locator("#roster tbody tr:visible td:first-child").all_inner_texts()
+
+        tab.goto((out / "index.html").as_uri())
+        for words in ("FIRST@example", "s\u00f8ren zo\u00e9", "sample, zoe soren"):
+            tab.fill("#filter", words)
+            assert listed() == ["crash1"]
+        tab.click("#tasks a >> text=mean_roll")
+        assert tab.is_visible("#task-mean_roll .group >> text=Sample")
+        tab.click("#roster a >> text=Sample")
+        assert (
+            MARKUP in tab.inner_text("#code") and not listed() and not tab.evaluate("document.images.length")
+        )
+        tab.go_back()
+        assert listed() == ["crash1"] and tab.input_value("#filter") == "sample, zoe soren"
+        assert not complaints

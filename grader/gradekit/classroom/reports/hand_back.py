@@ -5,6 +5,8 @@ import re
 import zipfile
 from collections.abc import Sequence
 
+from anyascii import anyascii
+
 from gradekit.classroom.downloads.moodle import feedback_folder
 from gradekit.classroom.reports.text import some_of
 from gradekit.classroom.roster import CANVAS, MOODLE, Submission
@@ -49,6 +51,6 @@ class FeedbackZip:
         if not (student.known and student.canvas_id and submission.attachment):
             return ""
         # Canvas takes the first two parts that are numbers for the user and the attachment.
-        name = re.sub(r"[\W_]", "", student.name.lower())[:60]
+        name = re.sub(r"[\W_]", "", anyascii(student.name).lower())[:60]
         name = name if name and not name.isdigit() else "student"
         return f"{name}_{student.canvas_id}_{submission.attachment}_feedback.html"
