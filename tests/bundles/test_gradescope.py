@@ -180,4 +180,5 @@ class TestTheRealZip:
     def test_when_every_function_hoards_memory_it_fits_the_container(self, image):
         run = start(image, each_function("return [b'x' * n for n in range(10**6, 10**7)]"))
         assert 300 < peak_megabytes(run) < 600 and run.returncode == 0
-        assert "memory" in results(image)["tests"][0]["output"]
+        # Where fresh pages are slow to get, a short check meets its limit of CPU first.
+        assert any("memory" in test.get("output", "") for test in results(image)["tests"])

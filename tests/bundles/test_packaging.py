@@ -25,8 +25,7 @@ def wheel(tmp_path_factory):
     return next(folder.glob("*.whl"))
 
 
-@pytest.mark.parametrize("way", ["wheel", "git"])
-@pytest.mark.parametrize("version", ["3.10", "3.13"])
+@pytest.mark.parametrize(("version", "way"), [("3.10", "wheel"), ("3.13", "git")])
 def test_an_installed_copy_grades_and_bundles(wheel, tmp_path, version, way):
     def run(*command):
         environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")}

@@ -1,4 +1,4 @@
-"""The figures in docs/grading.md. Run as `python tests/measure_batch.py formats|memory|real`."""
+"""The figures in docs/grading.md. Run as `python tests/classroom/measure_batch.py formats|memory|real`."""
 
 import runpy
 import sys
@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 
 from bayeslab_staff.assignment import ASSIGNMENT
+from gradekit.authoring.catalogue import mistakes_of
 from gradekit.authoring.judges import judge_for
 from gradekit.grading.upload import files_at
 from sample_exports import export, write_folder, write_zip
@@ -67,7 +68,7 @@ def memory(root):
 
 
 def real(root):
-    sources = [ASSIGNMENT.solution.read_text(), *(mistake.source for mistake in ASSIGNMENT.mistakes()[::4])]
+    sources = [ASSIGNMENT.solution.read_text(), *(mistake.source for mistake in mistakes_of(ASSIGNMENT)[::4])]
     kinds = [{"submission.py": source} for source in sources]
     expected = each_alone(ASSIGNMENT, kinds, root)
     path = write_zip(root / "real.zip", export("gradescope", mixed(300, kinds)))

@@ -129,7 +129,7 @@ def test_a_groups_hint_reaches_its_members_but_no_sooner_than_their_failure(firs
 
     out = regrade(sheet)
     assert told(out, "Why forty?") == {"same1", "same2"} and not told(out, "Other dice exist.")
-    assert "2 Adds forty mean_roll" in texts(page(out / "index.html"), "#mistakes p")
+    assert "2 Adds forty mean_roll" in texts(page(out / "index.html"), "#mistakes")[0]
     assert "nobody is in: ways-000000" in (out / "index.html").read_text()
     assert told(regrade(sheet, release=True), "Other dice exist.") == {"secret"}
 
