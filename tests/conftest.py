@@ -7,6 +7,7 @@ import pytest
 from gradekit.authoring.judges import judge_for
 from gradekit.grading.judge import Judge
 from gradekit.grading.runner import CheckRunner
+from gradekit.runtime.selfcheck.session import read_kit
 
 ROOT = Path(__file__).parent.parent
 
@@ -24,11 +25,19 @@ def dice_grader(dice):
 
 
 @pytest.fixture(scope="session")
-def grader():
+def learning_grader():
+    """It grades the known mistakes of each task that fails, to learn their hints. That takes minutes."""
     from bayeslab_staff.assignment import ASSIGNMENT
 
     with judge_for(ASSIGNMENT) as grader:
         yield grader
+
+
+@pytest.fixture(scope="session")
+def grader(learning_grader):
+    """It knows the mistakes as the committed kit does, by the public checks alone."""
+    profiles = read_kit(ROOT / "assignment/bayeslab/public_checks.json").profiles
+    return Judge(learning_grader.runner, lambda task, with_hidden: profiles[task])
 
 
 @pytest.fixture(scope="session")

@@ -23,13 +23,14 @@ def failures(grade, task):
     return [check for check in grade.checks if check.task == task and check.status == "failed"]
 
 
-def test_generated_files_are_fresh(grader):
+@pytest.mark.parametrize("judge", ["grader", pytest.param("learning_grader", marks=pytest.mark.slow)])
+def test_generated_files_are_fresh(request, judge):
     def rounded(text):  # another processor may round the last digits of an answer otherwise
         return re.sub(r"\d\.\d{10,}(e-?\d+)?", lambda number: str(float(f"{float(number[0]):.9g}")), text)
 
     stale = [
         path
-        for path, text in generated_files(grader).items()
+        for path, text in generated_files(request.getfixturevalue(judge)).items()
         if rounded((ROOT / path).read_text("utf-8")) != rounded(text)
     ]
     assert not stale, "run `make starter`"

@@ -64,9 +64,7 @@ def unpriced_plan(assignment: Assignment) -> Plan:
 def _tried(runner: CheckRunner, mistake: Mistake, checks: Sequence[Check]) -> MistakeProfile:
     """Grade a known mistake on these checks, to learn what its results look like."""
     submission = runner.read_text(mistake.source)
-    # Ours need a small part of each limit, unless they never end.
-    hurried = [replace(check, seconds=max(check.seconds / 3, 1)) for check in checks]
-    signatures = {check.number: _steady_signatures(runner, submission, check) for check in hurried}
+    signatures = {check.number: _steady_signatures(runner, submission, check) for check in checks}
     runner.spawner.verify()  # as this is kept for good
     return MistakeProfile(mistake.title, mistake.hint, signatures)
 
