@@ -113,6 +113,7 @@ def test_a_traceback_holds_the_students_frames_only(grader):
     assert "gradekit" not in output and "table.py" not in output
 
 
+@pytest.mark.slow
 def test_the_example_class_through_the_command(tmp_path):
     command = [
         Path(sys.executable).with_name("bayeslab"),

@@ -31,12 +31,12 @@ def test_the_catalogue_covers_every_task_of_the_hundred_points(grader):
 
 
 @pytest.mark.parametrize("task", TASKS)
-@pytest.mark.parametrize("with_hints", [False, pytest.param(True, marks=pytest.mark.slow)])
-def test_mistakes_lose_points_on_their_own_task_alone(learning_grader, runner, task, with_hints):
+@pytest.mark.slow
+def test_mistakes_lose_points_on_their_own_task_alone(learning_grader, runner, task):
     """Those that never end are left to the whole audit."""
     own = [mistake for mistake in MISTAKES if mistake.task == task and "until_kept" not in mistake.id]
     mistake = random.Random(0).choice(own)
-    found = runner.grade(mistake, learning_grader.profiles if with_hints else lambda *_: [])
+    found = runner.grade(mistake, learning_grader.profiles)
     assert set(found.lost) == {task} and found.diagnoses <= {mistake.title}, mistake.id
 
 

@@ -231,6 +231,7 @@ def test_a_missing_path_gets_one_line(dice):
     assert (result.exit_code, result.output) == (1, "Error: nowhere.py: no such file or folder\n")
 
 
+@pytest.mark.slow
 def test_the_second_assignment_is_tiny_and_gets_a_working_kit(dice, tmp_path):
     assert sum(len(path.read_text().splitlines()) for path in DICE.glob("*.py")) < 125
     assert [len(task.checks) for task in dice.tasks] == [3, 4, 3]

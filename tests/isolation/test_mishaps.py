@@ -85,6 +85,7 @@ def test_a_worker_that_is_killed_or_stopped_from_outside_costs_nothing(dice_grad
 
 
 @pytest.mark.parametrize("how", ["SIGKILL", "SIGSTOP"])
+@pytest.mark.slow
 def test_code_that_does_so_to_itself_still_pays(dice_grader, how):
     line = f"while (total, sides) == (7, 6): os.kill(os.getpid(), signal.{how})"
     source = "import os, signal\n" + CORRECT.replace("count = 0", f"count = 0\n    {line}")
@@ -97,6 +98,7 @@ def test_hours_that_pass_on_the_clock_cost_nothing(dice_grader, monkeypatch):
     assert not lost(dice_grader.grade_text(SLOW))
 
 
+@pytest.mark.slow
 def test_ctrl_z_and_fg_while_a_stand_in_is_awaited(tmp_path):
     relaying = BUSY + (
         "def ways(total, sides):\n    return -1\n"

@@ -109,6 +109,7 @@ def test_a_method_may_be_attached_afterwards(grader_of):
     )
 
 
+@pytest.mark.slow
 def test_thousands_of_broken_lines_end_in_a_grade_or_a_refusal(dice_grader):
     grade = dice_grader.grade_text(CORRECT + "x = (\n" * 20_000)
     assert not grade.fault
