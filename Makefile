@@ -48,12 +48,13 @@ lint: .venv/dev.installed
 bench: .venv/dev.installed .venv-peers/installed
 	@$(BIN)/python benchmarks/run.py $(ONLY)
 
-# Needs uv. Each lock file holds for every supported Python and platform.
-COMPILE := uv pip compile --quiet --universal --python-version 3.10 --no-header --no-annotate
+# Needs uv. It takes the latest release of each library. The zip's pins also cover Gradescope's own Python.
+COMPILE := uv pip compile --quiet --upgrade --universal --no-header --no-annotate --python-version
 lock:
-	$(COMPILE) pyproject.toml -o requirements/run.txt
-	$(COMPILE) pyproject.toml --extra dev -c requirements/run.txt -o requirements/dev.txt
-	$(COMPILE) --group grader/pyproject.toml:bundle -c requirements/run.txt -o grader/gradekit/bundles/templates/requirements.txt
+	$(COMPILE) 3.15 pyproject.toml --extra dev -o requirements/dev.txt
+	$(COMPILE) 3.15 pyproject.toml -c requirements/dev.txt -o requirements/run.txt
+	$(COMPILE) 3.10 --group grader/pyproject.toml:bundle -o grader/gradekit/bundles/templates/requirements.txt
+	$(COMPILE) 3.15 benchmarks/peers.in -o benchmarks/peers.txt
 
 .venv/run.installed: requirements/run.txt pyproject.toml
 	@echo "Setting up .venv, which is needed only once." >&2

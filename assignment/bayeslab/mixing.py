@@ -34,5 +34,5 @@ def gibbs_error(net: BayesNet, query: Sequence[str], posterior: Table, sweeps: i
         for axis in reversed(axes):
             chances = (steps[axis] * chances).sum(axis, keepdims=True)
         visits += chances
-    errors = abs(visits / sweeps - truth).sum(axis=-1) / 2
+    errors = np.asarray(abs(visits / sweeps - truth).sum(axis=-1) / 2)
     return float(errors[posterior.p > 0].max())

@@ -49,7 +49,7 @@ class Networks:
 
     def some(self, items: Sequence[T], count: int | None = None) -> list[T]:
         """That many of the items (all, by default), in random order."""
-        return [items[index] for index in self.rng.permutation(len(items))[:count]]
+        return [items[index] for index in self.rng.permutation(len(items)).tolist()[:count]]
 
     def names(self, count: int) -> list[str]:
         return self.some([*self._names, *(f"n{number}" for number in range(count - len(self._names)))], count)

@@ -61,7 +61,7 @@ def _misreadings(p: Array) -> list[Array]:
     found = {}
     for order in permutations(range(p.ndim)):
         moved = p.transpose(order)
-        for each in (moved.reshape(p.shape), p.reshape(moved.shape).transpose(np.argsort(order))):
+        for each in (moved.reshape(p.shape), p.reshape(moved.shape).transpose(np.argsort(order).tolist())):
             found[each.tobytes()] = each
     return [each for each in found.values() if not np.array_equal(each, p)]
 

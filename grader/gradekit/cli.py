@@ -38,10 +38,10 @@ def _program() -> list[str]:
     return [sys.executable, script] if script.endswith(".py") else [script]
 
 
-def commands(assignment: "Assignment | Callable[[], Assignment]") -> click.Group:
+def commands(assignment: Assignment | Callable[[], Assignment]) -> click.Group:
     """The command line of an assignment, or of the one that a function returns. Call it to run it."""
 
-    def configured(course: Path | None) -> "Assignment":
+    def configured(course: Path | None) -> Assignment:
         chosen = assignment() if callable(assignment) else assignment
         if course:
             chosen = replace(chosen, config=course)

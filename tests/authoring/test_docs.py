@@ -6,11 +6,11 @@ import re
 import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
 import pytest
-import tomli
 
 import gradekit
 from gradekit.authoring.new import write_assignment
@@ -119,11 +119,13 @@ def test_the_recipe_for_a_new_bayes_task(tmp_path):
 
 
 def test_the_table_of_layers_is_the_one_that_lint_holds():
-    contracts = tomli.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"]["contracts"]
+    contracts = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["importlinter"]["contracts"]
     table = doc("architecture.md").partition("## The engine's layers")[2]
     assert re.findall(r"(?m)^\| `(\w+)` \|", table) == contracts[1]["layers"][::-1]
 
 
 def test_bayeslab_installs_all_that_the_engine_inside_it_needs():
-    whole, engine = (tomli.loads((ROOT / f"{place}/pyproject.toml").read_text()) for place in (".", "grader"))
+    whole, engine = (
+        tomllib.loads((ROOT / f"{place}/pyproject.toml").read_text()) for place in (".", "grader")
+    )
     assert set(engine["project"]["dependencies"]) <= set(whole["project"]["dependencies"])

@@ -63,7 +63,7 @@ def test_the_policy_is_off_by_default(tmp_path):
 
 
 @contextmanager
-def built_image(with_313):
+def built_image(with_315):
     """What Gradescope has once it has run setup.sh, with Python 3.10 as its python3."""
     with tempfile.TemporaryDirectory() as name:
         root = Path(name)
@@ -75,8 +75,8 @@ def built_image(with_313):
         shutil.copy(root / "source/run_autograder", root)
         (root / "bin").mkdir()
         (root / "bin/python3").symlink_to(shutil.which("python3.10"))
-        if with_313:
-            (root / "bin/python3.13").symlink_to(shutil.which("python3.13"))
+        if with_315:
+            (root / "bin/python3.15").symlink_to(shutil.which("python3.15"))
         environment = os.environ | {
             "AUTOGRADER_DIR": name,
             "PATH": f"{root}/bin:{os.defpath}:/usr/sbin",
@@ -84,13 +84,13 @@ def built_image(with_313):
             "UV_PYTHON_INSTALL_MIRROR": (root / "empty-mirror").as_uri(),  # so uv has nothing to download
         }
         subprocess.run(["bash", root / "source/setup.sh"], env=environment, check=True)
-        assert (root / f"venv/lib/python{'3.13' if with_313 else '3.10'}").is_dir()
+        assert (root / f"venv/lib/python{'3.15' if with_315 else '3.10'}").is_dir()
         yield root
 
 
 @pytest.fixture(scope="module")
 def image():
-    with built_image(with_313=True) as root:
+    with built_image(with_315=True) as root:
         yield root
 
 
@@ -122,11 +122,14 @@ STARRED = PLAIN_LOOPS + (
 
 
 @pytest.mark.slow
-def test_without_python_313_it_still_grades_and_holds_newer_syntax_back():
-    with built_image(with_313=False) as image:
+def test_without_python_315_it_still_grades_and_holds_newer_syntax_back():
+    with built_image(with_315=False) as image:
         assert start(image, PLAIN_LOOPS).wait() == 0 and results(image)["score"] == 100
         assert start(image, STARRED).wait() != 0
         assert results(image)["extra_data"]["grader_fault"] and "Held back" in results(image)["output"]
+        assert start(image, f"{PLAIN_LOOPS}\nNOTHING = frozendict()\n").wait() != 0
+        assert "uses builtins.frozendict" in results(image)["output"]
+        assert start(image, f"{PLAIN_LOOPS}\ndef joint(net:\n").wait() == 0 and results(image)["score"] == 96
 
 
 @pytest.mark.slow

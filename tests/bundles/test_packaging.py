@@ -13,6 +13,7 @@ import pytest
 from bayeslab_staff.assignment import ASSIGNMENT
 from bayeslab_staff.paths import ROOT
 from gradekit.authoring.seed import PUBLISHED
+from gradekit.isolation.environment import PYTHON
 from gradekit.isolation.files import files_of
 
 pytestmark = pytest.mark.slow
@@ -25,8 +26,8 @@ def wheel(tmp_path_factory):
     return next(folder.glob("*.whl"))
 
 
-@pytest.mark.parametrize(("version", "way"), [("3.10", "wheel"), ("3.13", "git")])
-def test_an_installed_copy_grades_and_bundles(wheel, tmp_path, version, way):
+@pytest.mark.parametrize("way", ["wheel", "git"])
+def test_an_installed_copy_grades_and_bundles(wheel, tmp_path, way):
     def run(*command):
         environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")}
         subprocess.run(command, cwd=tmp_path, env=environment, check=True)
@@ -36,9 +37,9 @@ def test_an_installed_copy_grades_and_bundles(wheel, tmp_path, version, way):
         run("venv/bin/bayeslab", "grade", "submission.py", "--out", "out")
         return json.loads((tmp_path / "out/results.json").read_text())
 
-    run(shutil.which(f"python{version}"), "-m", "venv", "venv")
+    run(shutil.which(f"python{PYTHON}"), "-m", "venv", "venv")
     run("venv/bin/pip", "install", "-q", wheel if way == "wheel" else f"git+{ROOT.as_uri()}")
-    packages = tmp_path / f"venv/lib/python{version}/site-packages"
+    packages = tmp_path / f"venv/lib/python{PYTHON}/site-packages"
     assert not {"tests", "solution", "grader"} & {path.stem for path in packages.iterdir()}
 
     solution = packages / "bayeslab_staff/files/solution/submission.py"
@@ -60,19 +61,19 @@ def test_an_installed_copy_grades_and_bundles(wheel, tmp_path, version, way):
         assert "bayeslab-student/handout.html" in archive.namelist()
 
 
-@pytest.mark.parametrize(("version", "way"), [("3.10", "git"), ("3.13", "wheel")])
-def test_the_engine_installs_alone_and_writes_a_working_assignment(tmp_path, version, way):
+@pytest.mark.parametrize("way", ["wheel", "git"])
+def test_the_engine_installs_alone_and_writes_a_working_assignment(tmp_path, way):
     def run(*command, folder=tmp_path):
         environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")}
         subprocess.run(command, cwd=folder, env=environment, check=True)
 
-    run(shutil.which(f"python{version}"), "-m", "venv", "venv")
+    run(shutil.which(f"python{PYTHON}"), "-m", "venv", "venv")
     source = f"git+{ROOT.as_uri()}#subdirectory=grader"
     if way == "wheel":
         run("venv/bin/pip", "wheel", "-q", "--no-deps", ROOT / "grader")
         (source,) = tmp_path.glob("*.whl")
     run("venv/bin/pip", "install", "-q", source)
-    packages = tmp_path / f"venv/lib/python{version}/site-packages"
+    packages = tmp_path / f"venv/lib/python{PYTHON}/site-packages"
     assert not list(packages.glob("bayeslab*")) and not (packages / "einops").exists()
     assert not [
         file for file in files_of(packages / "gradekit") if re.search(b"(?i)bayes|gibbs", file.read_bytes())

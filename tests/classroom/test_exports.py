@@ -2,7 +2,7 @@
 
 import unicodedata
 import zipfile
-from datetime import datetime, timezone
+from datetime import UTC, datetime
 
 import pytest
 
@@ -111,7 +111,7 @@ def test_gradescope_groups_gaps_and_damage(pack):
         **{"0042": "1", "43": "1", "sample2@example.edu": "2", "44": None},
         **{"submission_4": "4", "submission_5": "5", "45~1": "6", "45~2": "7"},
     }
-    assert rows["43"].submitted == datetime(2026, 2, 27, 14, 58, 5, 746365, timezone.utc)
+    assert rows["43"].submitted == datetime(2026, 2, 27, 14, 58, 5, 746365, UTC)
     assert rows["sample2@example.edu"].student.name == "样本"
     assert "no such folder" in rows["44"].problem
     assert "does not say whose" in rows["submission_5"].remarks[0]

@@ -153,7 +153,7 @@ def test_the_environment_stays_with_the_ta(dice, monkeypatch):
 @pytest.mark.skipif(os.geteuid() != 0, reason="as any other user, the tests above show this")
 def test_a_ta_who_is_not_root(folder):
     """The package and the secret belong to the very user that student code runs as."""
-    subprocess.run([shutil.which("python3.13"), "-m", "venv", folder / "venv"], check=True)
+    subprocess.run([shutil.which("python3.15"), "-m", "venv", folder / "venv"], check=True)
     subprocess.run([folder / "venv/bin/pip", "install", "--quiet", ROOT], check=True)
     shutil.copytree(ROOT / "examples/dice", folder / "dice")
     solution = next(folder.glob("venv/lib/*/site-packages/bayeslab_staff/files/solution/submission.py"))

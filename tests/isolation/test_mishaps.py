@@ -60,7 +60,7 @@ def busy_worker(parent):
             try:
                 if os.getpgid(process.pid) == process.pid != os.getsid(process.pid):
                     found.extend([process] * (process.cpu_times().user > 0.08))
-            except (OSError, psutil.Error):
+            except OSError, psutil.Error:
                 continue
         return found
 

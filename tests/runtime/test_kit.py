@@ -247,8 +247,9 @@ def test_check_sees_the_live_definitions(kit):
 
 
 @pytest.mark.slow
-def test_a_fresh_environment_needs_only_the_two_commands(kit, tmp_path):
-    subprocess.run([shutil.which("python3.13"), "-m", "venv", tmp_path / "venv"], check=True)
+@pytest.mark.parametrize("version", ["3.10", "3.13", "3.15"])
+def test_a_fresh_environment_needs_only_the_two_commands(kit, tmp_path, version):
+    subprocess.run([shutil.which(f"python{version}"), "-m", "venv", tmp_path / "venv"], check=True)
     subprocess.run([tmp_path / "venv/bin/pip", "install", "-qr", "requirements.txt"], cwd=kit, check=True)
     (kit / "submission.py").write_text(SOLUTION)
     began = time.monotonic()

@@ -64,11 +64,11 @@ def convergence(estimates: Mapping[str, Mapping[int, Sequence[float]]], exact: f
     """Estimates and their error against effort. `estimates[sampler][n]` holds the runs of length n."""
     picture, (left, right) = _panels(f"Estimates of {ylabel} and their error against sample count", columns=2)
     for i, (sampler, by_count) in enumerate(estimates.items()):
-        counts, runs = np.array(list(by_count)), np.ma.masked_invalid(list(by_count.values()))  # type: ignore[no-untyped-call]
+        counts, runs = np.array(list(by_count)), np.ma.masked_invalid(list(by_count.values()))
         beside = np.repeat(counts * 1.2 ** (i - (len(estimates) - 1) / 2), runs.shape[1])
         left.plot(beside, runs.ravel(), "o", color=_colour(i), alpha=0.65, markersize=4, label=sampler)
         errors = np.sqrt(((runs - exact) ** 2).mean(axis=1))
-        right.plot(counts, np.ma.masked_equal(errors, 0), "o-", color=_colour(i))  # type: ignore[no-untyped-call]
+        right.plot(counts, np.ma.masked_equal(errors, 0), "o-", color=_colour(i))
     left.axhline(exact, color=INK, linestyle="--", linewidth=1, label=f"exact: {exact:.3f}")
     ideal = np.sqrt(exact * (1 - exact) / counts)
     right.plot(counts, ideal, ":", color=INK, label="n independent draws from the posterior")

@@ -191,9 +191,8 @@ def _telling(
 
     def merit(question: tuple[BayesNet, Sequence[str], dict[str, int]]) -> tuple[bool, float]:
         model = Model(question[0], question[2])
-        return 0.15 < model.weights.sum() < 0.6, contrast.of_evidence(
-            model, question[1]
-        ) ** 2 * model.weights.sum()
+        chance = float(model.weights.sum())
+        return 0.15 < chance < 0.6, contrast.of_evidence(model, question[1]) ** 2 * chance
 
     return networks.best_of(80, make, merit)
 

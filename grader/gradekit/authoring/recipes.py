@@ -66,7 +66,7 @@ def accepts(expectation: Expectation, results: Sequence[Any]) -> bool:
         return False
     try:
         expectation.verify(results)
-    except (Mismatch, AssertionError):
+    except Mismatch, AssertionError:
         return False
     return True
 

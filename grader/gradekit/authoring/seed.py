@@ -2,9 +2,8 @@
 
 import re
 import secrets
+import tomllib
 from pathlib import Path
-
-import tomli
 
 from gradekit.isolation.files import is_installed, write_atomically
 from gradekit.model.errors import UsageError
@@ -24,7 +23,7 @@ def with_secret_seed(config: Path, published: str) -> Path:
     seed = secrets.token_hex(16)
     setting = rb"""(?m)^((?:\xef\xbb\xbf)?\s*["']?seed["']?\s*=\s*["']+)""" + re.escape(published.encode())
     text = re.sub(setting, rb"\g<1>" + seed.encode(), config.read_bytes())
-    if tomli.loads(text.decode("utf-8-sig", errors="replace"))["seed"] != seed:
+    if tomllib.loads(text.decode("utf-8-sig", errors="replace"))["seed"] != seed:
         raise UsageError(f"{config}: its seed is published. Put a secret of your own in its place.")
     write_atomically(target, text)
     return target

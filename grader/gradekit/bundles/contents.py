@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import jinja2
-import numpy as np
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
@@ -46,7 +45,7 @@ def _requirements(libraries: Sequence[str]) -> list[str]:
     here = "{}.{}".format(*sys.version_info)
     return [
         line
-        for name, version in installed_versions([each for each in libraries if each != "numpy"]).items()
+        for name, version in installed_versions(libraries).items()
         for line in (f"{name}=={version}; python_version == '{here}'", f"{name}; python_version != '{here}'")
     ]
 
@@ -64,9 +63,7 @@ def public_checks(judge: Judge) -> str:
 
 def student_files(assignment: Assignment, judge: Judge) -> Files:
     requirements = [
-        f"numpy=={np.__version__}; python_version <= '{PYTHON}'",  # the grader's
-        f"numpy; python_version > '{PYTHON}'",
-        *_requirements(assignment.libraries),
+        *_requirements(["numpy", *assignment.libraries]),
         "pytest",
         "nbformat",
         *assignment.kit_requirements,

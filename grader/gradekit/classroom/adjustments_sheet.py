@@ -3,10 +3,9 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from gradekit.classroom.adjustments import Adjustment, Adjustments, GroupNote
 from gradekit.classroom.directory import Directory
@@ -23,7 +22,6 @@ from gradekit.classroom.spreadsheet import (
 )
 from gradekit.model.errors import UsageError
 
-T = TypeVar("T")
 Cells = Mapping[str, str]  # those of one row that are filled in, by column
 
 # Each column, with its other names.
@@ -157,7 +155,7 @@ def _student(cells: Cells, directory: Directory, may_be_absent: bool) -> tuple[s
     return student.id, True
 
 
-def _read(cells: Cells, column: str, parse: Callable[[str], T]) -> T | None:
+def _read[T](cells: Cells, column: str, parse: Callable[[str], T]) -> T | None:
     try:
         return parse(cells[column]) if column in cells else None
     except ValueError as error:
@@ -185,7 +183,7 @@ def _scores(cells: Cells, scheme: Scheme) -> dict[str, float]:
 
 def _adjustment(cells: Cells, scheme: Scheme, due: datetime | None) -> Adjustment:
     # Without a deadline no penalty is applied, so the zone does not matter.
-    zone = due.tzinfo if due and due.tzinfo else timezone.utc
+    zone = due.tzinfo if due and due.tzinfo else UTC
 
     def extension(column: str, text: str) -> timedelta | datetime:
         unit = column.partition("_")[2]

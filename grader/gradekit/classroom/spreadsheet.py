@@ -152,6 +152,6 @@ def _parsed(text: str, day_first: bool) -> datetime:
         )
         if one.date() != other.date():
             raise ValueError(text)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise ValueError("is not a whole date such as 2026-03-14 23:59 or 2026-03-14 23:59 -08:00") from None
     return one if one == other else one.replace(hour=23, minute=59, second=59)

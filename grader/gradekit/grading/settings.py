@@ -2,17 +2,21 @@
 
 import difflib
 import math
+import sys
 from collections.abc import Collection, Mapping
 from dataclasses import fields
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-import tomli
-
 from gradekit.model.course import Course, Limits
 from gradekit.model.errors import UsageError
 from gradekit.model.late import LatePolicy
+
+if sys.version_info >= (3, 15):
+    import tomllib
+else:
+    import tomli as tomllib
 
 # A written task gets a column beside these, in the gradebook and in the adjustments.
 _RESERVED = {
@@ -33,7 +37,7 @@ _RESERVED = {
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomli.loads(path.read_text("utf-8-sig", errors="replace"))
+        return tomllib.loads(path.read_text("utf-8-sig", errors="replace"))
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from None
     except ValueError as error:

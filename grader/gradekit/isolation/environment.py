@@ -1,4 +1,4 @@
-"""Making the environment in which code is graded: `python3 environment.py FOLDER [PYTHON]`.
+"""Making the environment in which code is graded: `python3 environment.py FOLDER [PYTHON | --or-this-one]`.
 
 The Makefile and setup.sh both run this file, on whatever Python is there, so it imports nothing of ours.
 """
@@ -9,8 +9,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-PYTHON = "3.13"  # as Colab has
-_UV = "uv==0.14.0"
+PYTHON = "3.15"
+_UV = "uv==0.14.1"
 
 
 def _output(*command: object, seconds: float = 20, **variables: str) -> str:
@@ -62,7 +62,11 @@ def find_python() -> str:
 
 
 def main(folder: str, python: str = "") -> None:
-    python = python or find_python()
+    may_fall_back = python == "--or-this-one"
+    if may_fall_back or not python:
+        python = find_python()
+    if not python and not may_fall_back:
+        sys.exit(f"This needs Python {PYTHON}. None is on PATH, and uv could not get one.")
     if not python:
         python = sys.executable
         print(

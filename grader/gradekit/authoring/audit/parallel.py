@@ -4,19 +4,16 @@ import multiprocessing
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from tqdm import tqdm
 
 from gradekit.isolation.cores import usable_cores
 
-A = TypeVar("A")
-B = TypeVar("B")
-
 _work: list[Callable[[], Any]] = []  # reaches the other processes by forking, as lambdas cannot be sent
 
 
-def in_parallel(function: Callable[[A], B], items: Iterable[A], label: str) -> list[B]:
+def in_parallel[A, B](function: Callable[[A], B], items: Iterable[A], label: str) -> list[B]:
     _work[:] = [partial(function, item) for item in items]
     with ProcessPoolExecutor(usable_cores(), multiprocessing.get_context("fork")) as pool:
         return list(tqdm(pool.map(_do, range(len(_work))), label, len(_work), leave=False, disable=None))
@@ -26,7 +23,7 @@ def _do(position: int) -> Any:
     return _work[position]()
 
 
-def shared_out(items: Sequence[A]) -> list[Sequence[A]]:
+def shared_out[A](items: Sequence[A]) -> list[Sequence[A]]:
     """In enough batches to keep every core busy."""
     count = min(len(items), 4 * usable_cores())
     return [items[start::count] for start in range(count)]

@@ -12,7 +12,7 @@ if [ "$(id -u)" = 0 ]; then
 fi
 
 # Gradescope's own harness needs the system Python left as it is.
-python3 -I "$root/source/gradekit/isolation/environment.py" "$root/venv"
+python3 -I "$root/source/gradekit/isolation/environment.py" "$root/venv" --or-this-one
 "$root/venv/bin/python" -m pip install --quiet --no-cache-dir -r "$root/source/requirements.txt"
 "$root/venv/bin/python" -m compileall -q "$root/source"
 chmod 700 "$root/source"

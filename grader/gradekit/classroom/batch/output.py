@@ -15,7 +15,7 @@ _HEADER = json.dumps({"format": 1})
 
 
 @contextmanager
-def open_output(out: Path, journal: str) -> Iterator["Output"]:
+def open_output(out: Path, journal: str) -> Iterator[Output]:
     """Hold `out` for this run alone. Runs with different journals leave each other's files be."""
     try:
         if (out / STATE).is_symlink():
@@ -27,7 +27,7 @@ def open_output(out: Path, journal: str) -> Iterator["Output"]:
     with lock:
         try:
             fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)  # unlike flock, not inherited by the pool
-        except (BlockingIOError, PermissionError):
+        except BlockingIOError, PermissionError:
             raise UsageError(
                 f"{out}: another run is writing here. Wait for it, or choose another folder."
             ) from None

@@ -33,7 +33,7 @@ class _Member:
 
 def grade_all(
     uploads: Waiting, new_judge: Callable[[], AbstractContextManager[Judge]], store: Store, jobs: int
-) -> Generator[str, None, None]:
+) -> Generator[str]:
     """Yield each upload's key once its grade is in the store. Close the iterator to stop the processes.
 
     An upload whose process dies is tried once more; a second death is stored as a fault.
@@ -83,7 +83,7 @@ def _reported(pipe: Connection) -> bool:
     """Whether the process has stored a grade, as against having ended."""
     try:
         error = pipe.recv() if pipe.poll() else None
-    except (EOFError, OSError):
+    except EOFError, OSError:
         return False
     if error:
         raise UsageError(f"Grading cannot go on, though finished results are kept. {error.splitlines()[0]}")

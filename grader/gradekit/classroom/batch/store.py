@@ -56,7 +56,7 @@ class Store:
             data = _read(self._path(key))
             checks = tuple(CheckResult(**check) for check in data.pop("checks"))
             return Grade(checks, notes=tuple(data.pop("notes")), **data)
-        except (KeyError, TypeError):
+        except KeyError, TypeError:
             return None
 
     def code(self, key: str) -> Code:
@@ -97,7 +97,7 @@ class Store:
                 [self._submission(**each) for each in data[part]] for part in ("handed_in", "rows")
             )
             return KeptClass(handed_in, rows, data["corrected"])
-        except (KeyError, TypeError, ValueError):
+        except KeyError, TypeError, ValueError:
             raise UsageError(
                 f"{path} is damaged, and with it the list of added downloads. "
                 "Grade the first download with REPLACE=yes (--replace), and add the others again."
@@ -136,7 +136,7 @@ def _as_data(submission: Submission) -> dict[str, Any]:
 def _read(path: Path) -> dict[str, Any]:
     try:
         data = json.loads(path.read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return {}
     return data if isinstance(data, dict) and data.pop("format", None) == FORMAT else {}
 

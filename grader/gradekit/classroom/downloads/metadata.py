@@ -31,7 +31,7 @@ def records(stream: IO[bytes]) -> Iterator[tuple[str, Any]]:
     for text in _entry_texts(stream):
         try:
             document = _Loader(text, anchors).get_single_data()
-        except (yaml.YAMLError, ValueError, RecursionError):
+        except yaml.YAMLError, ValueError, RecursionError:
             continue
         if isinstance(document, dict):
             yield from document.items()

@@ -42,7 +42,7 @@ def graded_source(files: Sequence[UploadedFile], name: str, plan: Plan) -> Sourc
     """The file of that name with its helpers or, if there is none, the likeliest."""
     try:
         sources = [source for source in read_upload(files) if source.code]
-    except (Refusal, OSError):
+    except Refusal, OSError:
         sources = []
     if named := [source for source in sources if source.name == name]:
         return with_helpers(named[0], sources, plan.imports.modules)

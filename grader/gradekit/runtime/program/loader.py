@@ -11,6 +11,7 @@ from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
 from gradekit.runtime.program.repair import Problem
+from gradekit.runtime.program.scalars import AS_SCALAR, as_scalar
 from gradekit.runtime.program.surroundings import STUDENTS
 
 LOAD_SECONDS = 5  # for all the top-level statements, before a check's own limit starts
@@ -146,7 +147,9 @@ class _Loader:
 
     def _run_module(self, name: str, module: ModuleType) -> None:
         namespace = vars(module)
-        namespace.update({"__file__": f"{name.replace('.', '/') or self._name}.py", STUDENTS: True})
+        namespace.update(
+            {"__file__": f"{name.replace('.', '/') or self._name}.py", STUDENTS: True, AS_SCALAR: as_scalar}
+        )
         skip = set(self._reading.skip)
         waiting = [i for i, step in enumerate(self._steps) if step.module == name and i not in skip]
         errors: dict[int, BaseException | None] = {}

@@ -1,4 +1,4 @@
-"""Recognising code that is right on Python 3.13, for machines that have to grade on an older one."""
+"""Recognising code that is right on Python 3.15, for a Gradescope image that has to grade on an older one."""
 
 import ast
 import importlib
@@ -6,13 +6,29 @@ from collections.abc import Iterator, Sequence
 
 from gradekit.runtime.program.statements import Statement
 
-# What 3.11 to 3.13 added to the modules that coursework uses. Names for annotations alone do no harm.
+# What 3.11 to 3.15, and their numpy, added to the modules that coursework uses.
+# Names for annotations alone do no harm.
 _ADDED = {
+    "builtins": {"ExceptionGroup", "frozendict", "sentinel"},
     "copy": {"replace"},
     "enum": {"StrEnum"},
+    "functools": {"Placeholder"},
+    "heapq": {"heapify_max", "heappop_max", "heappush_max", "heappushpop_max", "heapreplace_max"},
     "itertools": {"batched"},
-    "math": {"cbrt", "exp2", "fma", "sumprod"},
-    "operator": {"call"},
+    "math": {
+        "cbrt",
+        "exp2",
+        "fma",
+        "fmax",
+        "fmin",
+        "integer",
+        "isnormal",
+        "issubnormal",
+        "signbit",
+        "sumprod",
+    },
+    "numpy": {"minmax", "top_k"},
+    "operator": {"call", "is_none", "is_not_none"},
     "random": {"binomialvariate"},
     "statistics": {"kde", "kde_random"},
     "typing": {"assert_never", "assert_type", "override", "reveal_type"},
@@ -29,7 +45,10 @@ def newer_names(statements: Sequence[Statement]) -> list[str]:
         for alias in part.names
     }
 
+    own = {name for statement in statements for name in statement.binds}
+
     def used(statement: Statement) -> Iterator[tuple[str, str]]:
+        yield from (("builtins", name) for name in sorted(statement.uses - own))
         for part in statement.parts:
             match part:
                 case ast.ImportFrom(str(module), names):

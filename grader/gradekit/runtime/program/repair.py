@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from types import CodeType
 
 from gradekit.runtime.program.magics import exported_code, is_not_python, plain_line, uncommented
+from gradekit.runtime.program.scalars import Lenient
 
 _DEF = re.compile(r"\s*(?:async\s+)?def\s+([^\W\d]\w*)")
 _CLASS = re.compile(r"\s*class\s+([^\W\d]\w*)\s*(\([\w., ]*\))?")
@@ -67,6 +68,7 @@ def _compile(lines: list[str], place: str) -> Compiled | SyntaxError:
             module = ast.parse(text, "<text>")
             if "get_ipython" in text:
                 module = _Exported().visit(module)
+            module = Lenient().visit(module) if place else module  # without one it is compiled again later
             return [(node, compile_statement(node, place, annotations=False)) for node in module.body]
         except SyntaxError as error:
             return error
