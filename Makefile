@@ -70,5 +70,6 @@ lock:
 
 .venv-peers/installed: benchmarks/peers.txt | .venv/run.installed
 	@$(BIN)/python -m venv --clear .venv-peers
-	@.venv-peers/bin/python -m pip install --quiet --disable-pip-version-check -r benchmarks/peers.txt
+	@# pgmpy is pure Python, and runs on 3.15 although it does not say so.
+	@.venv-peers/bin/python -m pip install --quiet --disable-pip-version-check --ignore-requires-python -r benchmarks/peers.txt
 	@touch $@
