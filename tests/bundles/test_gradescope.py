@@ -129,7 +129,8 @@ def test_without_python_315_it_still_grades_and_holds_newer_syntax_back():
         assert results(image)["extra_data"]["grader_fault"] and "Held back" in results(image)["output"]
         assert start(image, f"{PLAIN_LOOPS}\nNOTHING = frozendict()\n").wait() != 0
         assert "uses builtins.frozendict" in results(image)["output"]
-        assert start(image, f"{PLAIN_LOOPS}\ndef joint(net:\n").wait() == 0 and results(image)["score"] == 96
+        assert start(image, f"{PLAIN_LOOPS}\ndef unused(net:\n").wait() == 0
+        assert results(image)["score"] == 100 and "SyntaxError" in results(image)["output"]
 
 
 @pytest.mark.slow

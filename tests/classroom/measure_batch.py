@@ -61,10 +61,10 @@ def formats(root):
 
 
 def memory(root):
-    for size in (100, 1000):
-        print(
-            size, timed(write_zip(root / f"{size}.zip", export("gradescope", mixed(size))), root / str(size))
-        )
+    for size in (300, 3000):
+        path = write_zip(root / f"{size}.zip", export("canvas", mixed(size)))
+        print(size, timed(path, root / str(size)), flush=True)
+        print(size, "again", timed(path, root / str(size)), flush=True)
 
 
 def real(root):

@@ -59,7 +59,7 @@ def busy_worker(parent):
         for process in parent.children(recursive=True):
             try:
                 if os.getpgid(process.pid) == process.pid != os.getsid(process.pid):
-                    found.extend([process] * (process.cpu_times().user > 0.08))
+                    found.extend([process] * (sum(process.cpu_times()[:2]) > 0.08))
             except OSError, psutil.Error:
                 continue
         return found
