@@ -66,6 +66,11 @@ def test_nobody_gets_a_zero_for_work_that_may_be_theirs(download, people):
     ]
 
 
+def test_a_row_without_an_id_is_nobody(people):
+    found = people(ROSTERS["canvas"].replace("Points Possible", "Puntos posibles") + "Three students")
+    assert [each.canvas_id for each in found] == ["1", "2", "3"]
+
+
 def test_a_file_that_is_no_roster(people):
     with pytest.raises(UsageError, match="found no header row"):
         people("id,points\n1,2\n")

@@ -24,7 +24,7 @@ _COLUMNS = {
     "email": ("email address",),
     "role": (),
 }
-_NOBODY = ("Points Possible", "Student, Test")  # rows of Canvas's own
+_TEST_STUDENT = ["student", "test"]  # Canvas's own
 _ABSENT = "Nothing was handed in."
 
 
@@ -49,7 +49,8 @@ def read_enrolment(path: Path) -> list[Student]:
     people = (
         _person(record, is_canvas) for record in records if record.get("role", "").lower() in ("", "student")
     )
-    return list(dict.fromkeys(each for each in people if each.id and each.name not in _NOBODY))
+    # A row with no id or email, such as Canvas's Points Possible, is nobody's.
+    return list(dict.fromkeys(each for each in people if each.id and _words(each.name) != _TEST_STUDENT))
 
 
 def _is_header(cells: Sequence[str]) -> bool:
@@ -64,7 +65,7 @@ def _person(record: Mapping[str, str], is_canvas: bool) -> Student:
     sis_id = cell["sis_id"] or ("" if is_canvas else cell["id"])
     email = cell["email"] or (cell["login"] if "@" in cell["login"] else "")
     moodle_id = re.sub(r"\D", "", cell["identifier"])
-    label = sis_id or email or cell["login"] or canvas_id or moodle_id or name
+    label = sis_id or email or cell["login"] or canvas_id or moodle_id
     return Student(label, name, email, sis_id, canvas_id, moodle_id=moodle_id, login=cell["login"])
 
 
