@@ -29,7 +29,7 @@ def learning_grader():
     """It grades the known mistakes of each task that fails, to learn their hints. That takes minutes."""
     from bayeslab_staff.assignment import ASSIGNMENT
 
-    with judge_for(ASSIGNMENT) as grader:
+    with judge_for(replace(ASSIGNMENT, learned=None)) as grader:
         yield grader
 
 

@@ -4,6 +4,7 @@ from bayeslab_staff import paths
 from bayeslab_staff.checks import exact, gibbs, independence, large, limits, rejection, tables
 from bayeslab_staff.networks import Networks
 from gradekit import Assignment
+from gradekit.isolation.files import module_path
 
 ASSIGNMENT = Assignment(
     name="bayeslab",
@@ -18,6 +19,7 @@ ASSIGNMENT = Assignment(
     mistakes=paths.PACKAGE / "mistakes",
     styles=paths.PACKAGE / "styles.toml",
     equivalents=paths.PACKAGE / "equivalent.toml",
+    learned=module_path("bayeslab") / "public_checks.json",
     adapter="bayeslab.adapter",
     public_packages=["bayeslab"],
     libraries=["einops"],

@@ -1,5 +1,6 @@
 """The `bayeslab` command."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -29,7 +30,7 @@ def starter(out: Path) -> None:
     from gradekit.authoring.judges import judge_for
     from gradekit.isolation.files import write_atomically
 
-    with judge_for(_assignment()) as judge:
+    with judge_for(replace(_assignment(), learned=None)) as judge:
         for path, text in generated_files(judge).items():
             write_atomically(out / path, text)
             click.echo(f"Wrote {path}")

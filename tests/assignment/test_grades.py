@@ -2,7 +2,6 @@
 
 import csv
 import json
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from bayeslab_staff.generated import generated_files
+from gradekit.authoring.learning import rounded
 from gradekit.grading.results import results_json
 from sample_answers import PLAIN_LOOPS
 from sample_sources import lost
@@ -25,9 +25,6 @@ def failures(grade, task):
 
 @pytest.mark.parametrize("judge", ["grader", pytest.param("learning_grader", marks=pytest.mark.slow)])
 def test_generated_files_are_fresh(request, judge):
-    def rounded(text):  # another processor may round the last digits of an answer otherwise
-        return re.sub(r"\d\.\d{10,}(e-?\d+)?", lambda number: str(float(f"{float(number[0]):.9g}")), text)
-
     stale = [
         path
         for path, text in generated_files(request.getfixturevalue(judge)).items()

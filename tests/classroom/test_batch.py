@@ -222,9 +222,9 @@ def test_a_failure_of_the_grader_is_blank_and_tried_again(dice, graded, monkeypa
     write_folder(submissions, {"s3.py": SOLUTION, "s4.py": SOLUTION})
     grade = Judge.grade
 
-    def failing(self, files):
+    def failing(self, files, **options):
         if files[0].name != "s3.py":
-            return grade(self, files)
+            return grade(self, files, **options)
         return Grade((), fault="sample fault") if mishap == "fault" else os.kill(os.getpid(), signal.SIGKILL)
 
     with monkeypatch.context() as patch, pytest.raises(UsageError, match="failed on 1 of 4"):

@@ -40,9 +40,10 @@ class Assignment:
     improvements: Sequence[Path] = ()  # files that redefine some of the solution, as for extra credit
     styles: Path | None = None
     equivalents: Path | None = None
+    learned: Path | None = None  # a kit's public_checks.json, from which hints need not be learned again
 
     def __post_init__(self) -> None:
-        for name in ("config", "solution", "mistakes", "handout", "styles", "equivalents"):
+        for name in ("config", "solution", "mistakes", "handout", "styles", "equivalents", "learned"):
             if isinstance(path := getattr(self, name), str):
                 object.__setattr__(self, name, Path(path))
         for name in ("public_packages", "libraries", "staff_packages", "kit_requirements"):

@@ -1,5 +1,6 @@
 """From what the checks yield to a plan."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,10 +15,12 @@ from gradekit.authoring.oracle import Oracle
 from gradekit.authoring.recipes import Ingredients, accepts
 from gradekit.authoring.tasks import CheckDefinition, Task
 from gradekit.model.authored import Authored
-from gradekit.model.calls import FUNCTION, RNG, Call, Judged, Raised, load_adapter
+from gradekit.model.calls import FUNCTION, RNG, Call, Judged, Raised, load_adapter, write_calls
 from gradekit.model.comparisons import SameAnswer
 from gradekit.model.course import Course
+from gradekit.model.digests import digest_of
 from gradekit.model.errors import UsageError
+from gradekit.model.expectations import Expectation
 from gradekit.model.plan import Case, Check, Plan, TaskPlan
 from gradekit.model.wire import Record, freeze
 
@@ -101,6 +104,7 @@ class _Builder:
         for position, (_, features) in enumerate(cases):
             for feature in features:
                 having[feature].append(position)
+        plain = [case for case, _ in cases]
         return Check(
             number=number,
             title=definition.title,
@@ -110,9 +114,20 @@ class _Builder:
             seconds=definition.seconds,
             gate=definition.gate,
             seed=derived_seed(self._course, definition, task, "draws"),
-            cases=[case for case, _ in cases],
+            cases=plain,
             features=dict(having),
+            inputs=digest_of(write_calls([case.call for case in plain])),
+            expectations=self._digest([case.expectation for case in plain]),
         )
+
+    def _digest(self, expectations: Sequence[Expectation]) -> str:
+        text = freeze(expectations)
+        modules = set(re.findall(r'"\$":"class","name":"([\w.]+):', text))
+        packages = {module.partition(".")[0] for module in modules}
+        is_closed = (
+            packages <= {"gradekit", *self._assignment.public_packages} and Authored.__module__ not in modules
+        )
+        return digest_of(text) if is_closed else ""
 
     def _features(self, task: Task, given: Ingredients) -> list[str]:
         arguments = self._oracle.arguments(given.call)

@@ -33,17 +33,19 @@ def mistake_files(assignment: Assignment) -> list[Path]:
     return [] if place is None else sorted(place.glob("*.toml")) if place.is_dir() else [place]
 
 
-def read_mistakes(assignment: Assignment) -> tuple[list[Mistake], list[str]]:
-    """Those that can be made, and what is wrong with each of the others."""
+def read_mistakes(assignment: Assignment, only_of: str = "") -> tuple[list[Mistake], list[str]]:
+    """Those of all tasks or of one that can be made, and what is wrong with each of the others."""
     answers = assignment.answers()
     mistakes, problems = [], []
     for path in mistake_files(assignment):
         try:
-            tables = read_toml(path)
-        except UsageError as error:
+            tables = read_toml(path) if only_of.encode() in path.read_bytes() else {}
+        except (UsageError, OSError) as error:
             problems.append(str(error))
             continue
         for task_id, entries in tables.items():
+            if only_of and task_id != only_of:
+                continue
             for name, entry in entries.items() if isinstance(entries, dict) else [("", None)]:
                 try:
                     mistakes.append(_mistake(assignment.tasks, answers, task_id, name, entry))

@@ -1,4 +1,4 @@
-"""Names that change whenever a plan, or a grade, could."""
+"""Names that change whenever a plan, a grade, or what a worker says could."""
 
 import hashlib
 import importlib.machinery
@@ -15,6 +15,7 @@ from gradekit.authoring.assignment import LOADED_AT, Assignment
 from gradekit.authoring.catalogue import mistake_files
 from gradekit.authoring.drafting import cases_as_text
 from gradekit.isolation.files import files_of, is_installed, module_path
+from gradekit.model.digests import digest_of
 
 _IMPORT = re.compile(
     rb"""(?:^|[;:])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+import\b|import[ \t]+([\w., \t]+))"""
@@ -37,34 +38,40 @@ def plan_fingerprint(assignment: Assignment) -> str:
     files.discard(assignment.config)
     for path in assignment.data:
         files.update(file for file in [path, *path.rglob("*")] if file.is_file())
-    contents = sorted(
-        (file.name, hashlib.sha256(file.read_bytes()).digest()) for file in files if file.is_file()
-    )
+    contents = _contents(files)
     checks = [
         (replace(task, checks=[]), c.title, c.hidden, c.in_kit, c.weight, c.seconds, c.gate)
         for task in assignment.tasks
         for c in task.checks
     ]
     features = [(task.id, f.text, f.hint, f.unusual) for task in assignment.tasks for f in task.features]
-    # After an edit, this process still runs the old checks. No later one may take its plan for the new.
-    if any(file.is_file() and LOADED_AT < file.stat().st_mtime <= time.time() for file in files):
-        contents.append((str(LOADED_AT), b""))
     course = assignment.course()
     versions = sorted(map(_version, {*libraries, module_path("numpy") / "__init__.py"}))
     # Unless the author has listed what the checks read, only running them shows that it is unchanged.
     cases = [] if assignment.data else list(cases_as_text(assignment, course))
     settings = [assignment.imports, course.seed, course.false_failure_budget]
-    return _digest([settings, sys.version_info[:2], versions, checks, features, contents, cases])
+    return digest_of(settings, sys.version_info[:2], versions, checks, features, contents, cases)
 
 
-def assignment_fingerprint(assignment: Assignment) -> str:
-    """Changes whenever a grade could."""
-    course = assignment.course()
-    return _digest([plan_fingerprint(assignment), course.points, course.extra_credit, course.limits])
+def worker_fingerprint(assignment: Assignment) -> str:
+    """Changes whenever a worker could answer the same job otherwise. No check or mistake bears on it."""
+    files = {
+        file for name in ("gradekit", *assignment.public_packages) for file in files_of(module_path(name))
+    }
+    places = (module_path(name) for name in ("numpy", *assignment.libraries))
+    versions = [
+        _version(place / "__init__.py" if (place / "__init__.py").exists() else place) for place in places
+    ]
+    return digest_of(assignment.imports, sys.version, versions, assignment.course().limits, _contents(files))
 
 
-def _digest(parts: Iterable[object]) -> str:
-    return hashlib.sha256(repr(list(parts)).encode()).hexdigest()[:24]
+def _contents(files: Iterable[Path]) -> list[tuple[str, bytes]]:
+    found = [file for file in files if file.is_file()]
+    contents = sorted((file.name, hashlib.sha256(file.read_bytes()).digest()) for file in found)
+    # After an edit, this process still runs the old code. No later one may take what it stores for the new.
+    if any(LOADED_AT < file.stat().st_mtime <= time.time() for file in found):
+        contents.append((str(LOADED_AT), b""))
+    return contents
 
 
 def _version(module: Path) -> tuple[str, int]:

@@ -1,7 +1,9 @@
 """What runs inside autograder.zip, from its unpacked folder."""
 
 import json
+import math
 import sys
+import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -20,6 +22,8 @@ from gradekit.model.grade import Grade
 from gradekit.model.late import LatePolicy, Penalty
 from gradekit.model.plan import priced
 from gradekit.model.wire import thaw
+
+_SECONDS_BETWEEN_RESULTS = 0.5  # those so far, in case the run is killed
 
 
 def late_penalty(policy: LatePolicy, metadata_path: Path) -> Penalty:
@@ -49,17 +53,24 @@ def _judge(source: Path) -> Iterator[tuple[Judge, Course]]:
 def grade(source: Path) -> str:
     """Returns what went wrong in the grader, if anything did."""
     root, penalty, fault = source.parent, Penalty(), ""
+    written_at = -math.inf
 
     def write(grade: Grade) -> None:
         text = results_json(replace(grade, fault=grade.fault or fault), penalty=penalty)
         write_atomically(root / "results" / "results.json", text)
+
+    def write_now_and_then(grade: Grade) -> None:
+        nonlocal written_at
+        if time.monotonic() - written_at > _SECONDS_BETWEEN_RESULTS:
+            write(grade)
+            written_at = time.monotonic()
 
     with _judge(source) as (judge, course):
         try:
             penalty = late_penalty(course.late, root / "submission_metadata.json")
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
             fault = f"The late policy could not be applied.\n{traceback.format_exc()}"
-        write(final := judge.grade(files_at(root / "submission"), write))
+        write(final := judge.grade(files_at(root / "submission"), write_now_and_then))
     return final.fault or fault
 
 

@@ -12,7 +12,7 @@ from packaging.utils import canonicalize_name
 from gradekit.authoring.assignment import Assignment
 from gradekit.authoring.handout.html_page import page
 from gradekit.authoring.handout.ipynb import notebook
-from gradekit.authoring.judges import unpriced_plan
+from gradekit.authoring.judges import prepare
 from gradekit.grading.judge import Judge
 from gradekit.isolation.environment import PYTHON
 from gradekit.isolation.files import files_of, module_path
@@ -52,7 +52,10 @@ def _requirements(libraries: Sequence[str]) -> list[str]:
 
 def public_checks(judge: Judge) -> str:
     """The public checks as data, with how each known mistake fares on them and nothing of the hidden ones."""
-    tasks = [replace(task, checks=[c for c in task.checks if c.in_kit]) for task in judge.plan.tasks]
+    tasks = [
+        replace(task, checks=[replace(c, inputs="", expectations="") for c in task.checks if c.in_kit])
+        for task in judge.plan.tasks
+    ]
     profiles = {task.id: judge.profiles(task.id, False) for task in tasks}
     plan = replace(judge.plan, tasks=tasks, solution="")
     has_hidden = any(check.hidden for task in judge.plan.tasks for check in task.checks)
@@ -97,7 +100,7 @@ def student_files(assignment: Assignment, judge: Judge) -> Files:
 
 
 def autograder_files(assignment: Assignment, judge: Judge) -> Files:
-    plan = unpriced_plan(assignment)
+    plan = prepare(assignment).plan
     pinned = (_TEMPLATES / "requirements.txt").read_text("utf-8").splitlines()
     own = [line for line in _requirements(assignment.libraries) if not _is_among(line, pinned)]
     staff = {path: text for path, text in _files(assignment.staff_packages).items() if path.endswith(".py")}

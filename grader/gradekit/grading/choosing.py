@@ -9,6 +9,7 @@ from gradekit.grading.runner import CheckRunner
 from gradekit.grading.scorecard import Scorecard
 from gradekit.grading.versions import hold_back_if_newer
 from gradekit.isolation.jobs import SurveyedFile
+from gradekit.isolation.memo import Memo
 from gradekit.model.errors import Refusal
 from gradekit.model.source import Source
 
@@ -17,12 +18,14 @@ _FOR_READING, _FOR_TRYING = 0.1, 0.2
 _OTHERS_NAMED = 10
 
 
-def choose(runner: CheckRunner, sources: Sequence[Source], card: Scorecard) -> SurveyedFile:
+def choose(
+    runner: CheckRunner, sources: Sequence[Source], card: Scorecard, memo: Memo | None = None
+) -> SurveyedFile:
     """Notes on the choice go on the card."""
     problems = [source.problem for source in sources if source.problem]
     readable = [source for source in sources if source.code or not source.problem]
     likely = candidates(readable, runner.plan.owners, runner.plan.imports.modules) if readable else ()
-    submissions = _read(runner, likely, problems)
+    submissions = _read(runner, likely, problems, memo)
     del problems[_OTHERS_NAMED:]
     if not submissions:
         raise Refusal(" ".join(problems))
@@ -41,11 +44,13 @@ def choose(runner: CheckRunner, sources: Sequence[Source], card: Scorecard) -> S
     return chosen
 
 
-def _read(runner: CheckRunner, sources: Iterable[Source], problems: list[str]) -> list[SurveyedFile]:
+def _read(
+    runner: CheckRunner, sources: Iterable[Source], problems: list[str], memo: Memo | None
+) -> list[SurveyedFile]:
     submissions, left = [], runner.allowed * _FOR_READING
     for source in sources:
         try:
-            submissions.append(runner.jobs.read(source))
+            submissions.append(runner.jobs.read(source, memo))
             left -= submissions[-1].seconds
         except Refusal as refusal:
             problems.append(str(refusal))

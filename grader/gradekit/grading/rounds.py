@@ -89,11 +89,19 @@ class Rounds:
             spent = f"Not tried: the submission has used all of its {self._runner.allowed:g} seconds."
             self._card.record(task, check, "failed", spent)
         else:
-            outcome = self._runner.try_check(self._submission, check)
+            outcome = self._as_a_stub(task) or self._runner.try_check(self._submission, check)
             self._tried[check.number, frozenset()] = outcome
             self._record(task, check, outcome)
             if self._failed(check) and self._may_be_served(task):
                 self._faulty.setdefault(task.function, outcome.form)
+
+    def _as_a_stub(self, task: TaskPlan) -> Outcome | None:
+        """A function that reads as a stub, and has acted as one, needs no further worker."""
+        first = self._tried.get((task.checks[0].number, frozenset()))
+        if first is None or task.function in self._submission.survey.attempted:
+            return None
+        is_stub = is_unwritten(task, first.verdict) and len(first.verdict.signatures) == 1
+        return first if is_stub else None
 
     def _second_tries(self, checks: Sequence[tuple[TaskPlan, Check]]) -> None:
         for task, check, outcome in self._with_stand_ins(checks):

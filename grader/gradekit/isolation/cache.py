@@ -11,12 +11,12 @@ from gradekit.model.wire import freeze, thaw
 
 T = TypeVar("T")
 
-_ENTRIES_KEPT = 400
+_ENTRIES_KEPT = {"plans": 100, "hints": 3000}  # by folder
 
 
-def cached(key: str, make: Callable[[], T]) -> T:
+def cached(key: str, make: Callable[[], T], kind: str = "plans") -> T:
     """An entry that is missing or damaged is made again, and the cache may be deleted at any time."""
-    folder = cache_folder() / "plans"
+    folder = cache_folder() / kind
     path = folder / f"{key}.json"
     try:
         checksum, _, data = path.read_bytes().partition(b"\n")
@@ -25,9 +25,10 @@ def cached(key: str, make: Callable[[], T]) -> T:
     if checksum != _checksum(data):
         data = freeze(make()).encode()
         with suppress(OSError):
-            write_atomically(cache_folder() / "plans" / path.name, b"%s\n%s" % (_checksum(data), data))
-            for old in sorted(folder.glob("*.json"), key=_age)[:-_ENTRIES_KEPT]:
-                old.unlink(missing_ok=True)
+            write_atomically(cache_folder() / kind / path.name, b"%s\n%s" % (_checksum(data), data))
+            if len(entries := list(folder.glob("*.json"))) > _ENTRIES_KEPT[kind]:
+                for old in sorted(entries, key=_age)[: len(entries) // 4]:
+                    old.unlink(missing_ok=True)
     value: T = thaw(data.decode())  # also when new, so that the first run sees exactly what later ones will
     return value
 

@@ -20,15 +20,22 @@ import numpy as np
 from gradekit.isolation.channel import ANSWER, DONE, LOADED, LOADING, READY, SURVEY, Channel
 from gradekit.isolation.relay import RelayEnd
 from gradekit.isolation.sandbox.confine import Sandbox
-from gradekit.model.calls import Adapter, read_calls
+from gradekit.model.calls import RNG, Adapter, Call, read_calls, write_calls
+from gradekit.model.source import source_of
 from gradekit.model.wire import freeze, thaw, to_json
 from gradekit.runtime.caller import Caller, Printed, seed_everything
 from gradekit.runtime.program.loader import LOAD_SECONDS, Reading, load
 from gradekit.runtime.program.repair import Problem
+from gradekit.runtime.program.surroundings import STUDENTS
 from gradekit.runtime.program.survey import survey
 
 _CHANNEL_FD, _LAST_WORDS_FD = 30, 31
 _exit = os._exit
+_SAMPLE = """
+def sample(values: list[int], rng):
+    'A docstring.'
+    return {"first": values[0], "drawn": [int(rng.random()) for _ in values]}
+"""
 
 
 def live(
@@ -55,6 +62,19 @@ def live(
         os.write(_LAST_WORDS_FD, traceback.format_exc()[-2000:].encode(errors="replace"))
     finally:
         _exit(1)
+
+
+def warm_up(adapter: Adapter) -> None:
+    """Do a small job before any fork, so that no worker pays for what Python sets up at first use."""
+    owners = {"sample": ""}
+    found = thaw(freeze(survey(source_of(_SAMPLE), owners)))
+    modules, finders = dict(sys.modules), sys.meta_path[:]
+    loaded = load(found.program, owners)
+    calls = read_calls(write_calls([Call("sample", ([1], RNG), 2), Call("sample", ([], RNG), 1)]))
+    list(Caller(loaded, adapter, seed_everything(0), Printed(1)).answers(calls, 0))
+    sys.meta_path[:] = finders
+    for name in [name for name in sys.modules if name not in modules and STUDENTS in vars(sys.modules[name])]:
+        del sys.modules[name]
 
 
 def _report_sudden_ends() -> None:

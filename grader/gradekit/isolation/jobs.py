@@ -11,10 +11,12 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from gradekit.isolation.listening import Heard, listen
+from gradekit.isolation.memo import Memo
 from gradekit.isolation.starting import Spawner
 from gradekit.isolation.worker import Ending, Gone, Worker
 from gradekit.model.calls import Answer, Raised, out_of_time
 from gradekit.model.course import Limits
+from gradekit.model.digests import digest_of
 from gradekit.model.errors import Mishap, Refusal
 from gradekit.model.plan import Check, Plan
 from gradekit.model.source import Source
@@ -40,6 +42,8 @@ class SurveyedFile:
     survey: Survey
     seconds: float = 0  # what its workers have cost so far
     rereading: dict[str, float] = field(default_factory=lambda: defaultdict(float))  # and further readings
+    memo: Memo | None = None  # where its workers' words are kept, if they are
+    digest: str = ""  # of its source, if so
 
     def __post_init__(self) -> None:
         self.readings = Readings(self.survey.outline)
@@ -59,10 +63,14 @@ class StandIns:
 
 @dataclass(frozen=True)
 class Attempt:
-    answers: Sequence[Answer]
+    """What came of running a check, apart from its answers."""
+
     problems: Sequence[Problem]
     stand_ins: Sequence[str]  # those that it called
     seconds: float
+    form: str  # the type of the first result
+    stops: Sequence[tuple[int, Problem]]  # the top-level statements that had to be passed over
+    last: Answer | None  # for the case in which the worker ended, if it did
 
 
 class Jobs:
@@ -76,9 +84,17 @@ class Jobs:
         worker.end()
         return worker.guards
 
-    def read(self, source: Source) -> SurveyedFile:
-        """Even parsing happens in a worker, since a file can be made to exhaust the parser."""
+    def read(self, source: Source, memo: Memo | None = None) -> SurveyedFile:
         job = {"kind": "survey", "source": freeze(source), "owners": self._plan.owners}
+        key = digest_of(job) if memo else ""
+        if not (memo and (entry := memo.get(key))):
+            entry = self._survey(job, source.name)
+        if memo:
+            memo.put(key, entry)
+        return SurveyedFile(source, thaw(entry["survey"]), entry["seconds"], memo=memo, digest=key)
+
+    def _survey(self, job: dict[str, Any], name: str) -> dict[str, Any]:
+        """Even parsing happens in a worker, since a file can be made to exhaust the parser."""
         seconds = _SURVEY_SECONDS * self._limits.time_factor
         worker, text, reason = Worker(self.spawner, job, seconds, self._limits.memory_mb), "", ""
         try:
@@ -88,15 +104,15 @@ class Jobs:
         finally:
             ending = worker.end()
         if text:
-            return SurveyedFile(source, thaw(text), ending.seconds)  # none of the student's code ran there
+            return {"survey": text, "seconds": ending.seconds}  # none of the student's code ran there
         failed = re.search(r"^(?!Memory|Recursion)\w+Error", ending.last_words, re.MULTILINE)
         if failed or (not reason and _was_killed(ending, seconds)):
             raise Mishap(f"a submission could not be surveyed (exit {ending.code}): {ending.last_words}")
-        raise Refusal(f"{source.name} is too large or too deeply nested to be read within the limits.")
+        raise Refusal(f"{name} is too large or too deeply nested to be read within the limits.")
 
     def attempt(
         self, submission: SurveyedFile, check: Check, kind: str, stand_ins: StandIns | None, allowed: float
-    ) -> Attempt:
+    ) -> tuple[Attempt, Heard]:
         """Run a check in a fresh worker, under one kind of reading.
 
         It starts again without any top-level statement that ends its worker, for up to `allowed` seconds.
@@ -104,7 +120,7 @@ class Jobs:
         # Each call of a stand-in costs its caller a round trip.
         seconds = check.seconds * (2 if stand_ins else 1)
         function, readings = check.function, submission.readings
-        spent, tries = 0.0, 1
+        spent, tries, stops, last = 0.0, 1, [], None
         while True:
             reading = readings.reading(kind, function)
             heard, ending, cost = self._run(submission, check, reading, stand_ins, seconds)
@@ -115,14 +131,16 @@ class Jobs:
                 tries += 1  # if it happens every time, the code does it to itself
                 continue
             if heard.loading is None or heard.loading[0] in reading.skip or spent > allowed:
-                del heard.answers[len(check.cases) - 1 :]
-                heard.answers.append(Answer([_stopped(heard.cut_short, ending, seconds, submission.source)]))
+                del heard.answers[len(check.cases) - 1 :], heard.texts[len(check.cases) - 1 :]
+                last = Answer([_stopped(heard.cut_short, ending, seconds, submission.source)])
                 break
             index, suspect = heard.loading
             message = _stopped(heard.cut_short, ending, LOAD_SECONDS, submission.source).message
             problem = Problem(suspect.place, suspect.line, f"it {message}", suspect.names)
             readings.stop(kind, function, index, problem)
-        return Attempt(heard.answers, [*readings.stopped(kind), *heard.problems], sorted(heard.called), spent)
+            stops.append((index, problem))
+        form = next((type(each.results[0]).__name__ for each in (*heard.answers[:1], last) if each), "")
+        return Attempt(heard.problems, sorted(heard.called), spent, form, stops, last), heard
 
     def _run(
         self,

@@ -19,6 +19,7 @@ _CALLED = re.compile(r'\[(?:"(\w+)"|\d+),')
 @dataclass
 class Heard:
     answers: list[Answer] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)  # the same, as they were sent
     loading: tuple[int, Problem] | None = None  # the top-level statement that is running
     problems: list[Problem] = field(default_factory=list)
     called: set[str] = field(default_factory=set)  # the stand-ins
@@ -49,6 +50,7 @@ def listen(
                 worker.may_wait(max(seconds, LEAST_PATIENCE))
             elif kind == ANSWER and len(heard.answers) < cases:
                 heard.answers.append(read_answer(text))
+                heard.texts.append(text)
             elif kind == DONE:
                 return heard
             else:

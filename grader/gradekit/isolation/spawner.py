@@ -36,6 +36,7 @@ def main(control_fd: int, own_paths: int) -> None:
         with suppress(Exception):  # a part may need an optional library
             __import__(module, fromlist=["*"] if module in set(imports.libraries) - {"numpy"} else [])
     adapter = load_adapter(imports.adapter)
+    child.warm_up(adapter)
     try:
         sandbox = Sandbox(setup["guards"], setup["readable"], setup["scratch"], setup["jail"])
     except FileNotFoundError:

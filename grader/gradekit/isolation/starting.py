@@ -38,13 +38,16 @@ _START = (
 class Spawner:
     """Starts the clean interpreter of spawner.py, and has it fork one worker for each job."""
 
-    def __init__(self, imports: Imports, guards: Sequence[str] = GUARDS) -> None:
+    def __init__(self, imports: Imports, guards: Sequence[str] = GUARDS, lazily: bool = False) -> None:
+        """It starts at once, and so gets ready while the judge does, or `lazily` at the first order."""
         self._imports, self._guards = imports, guards
         self._paths = [*map(module_path, imports.modules), *map(Path, library_paths(imports.libraries))]
         self._jail: Jail | None = None
         self.scratch = ""
-        with suppress(Mishap):  # it shows again at the first order
-            self._start()
+        self._is_started = False
+        if not lazily:
+            with suppress(Mishap):  # it shows again at the first order
+                self._start()
 
     def __enter__(self) -> "Spawner":
         return self
@@ -69,6 +72,7 @@ class Spawner:
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # Ctrl-C is for the judge, and this ends when the judge does
             )
+        self._is_started = True
         assert self._process.stdin
         try:
             with self._process.stdin as stream:
@@ -87,6 +91,8 @@ class Spawner:
         return setup | {"readable": readable, "scratch": self.scratch, "jail": str(jail or "")}
 
     def order(self, order: dict[str, Any], fds: Sequence[int] = ()) -> Any:
+        if not self._is_started:
+            self._start()
         message = to_json(order).encode()
         try:
             if fds:
@@ -102,7 +108,8 @@ class Spawner:
 
     def verify(self) -> None:
         """Raise Mishap unless workers still have the surroundings that they were meant to have."""
-        if not os.path.isdir(self.scratch) or (self._jail and not self._jail.is_sound()):
+        is_sound = os.path.isdir(self.scratch) and (not self._jail or self._jail.is_sound())
+        if self._is_started and not is_sound:
             raise Mishap("the sandbox's files were deleted or changed")
 
     def restart(self) -> None:
@@ -110,6 +117,9 @@ class Spawner:
         self._start()
 
     def close(self) -> None:
+        if not self._is_started:
+            return
+        self._is_started = False
         self._control.close()
         self._process.wait()
         scratch.remove(self.scratch)  # in case the spawner was killed before it could

@@ -34,6 +34,10 @@ class Check:
         default_factory=dict
     )  # the positions of the cases with each
     points: float = 0  # set by `priced`
+    # Digests of its calls and of its expectations, by which a regrade knows it again. The second is empty
+    # where judging takes code of the author's, which could change unseen.
+    inputs: str = ""
+    expectations: str = ""
 
     @property
     def function(self) -> str:
@@ -51,9 +55,8 @@ class Check:
 
     def alone(self, position: int) -> "Check":
         """With this case and no other. It gets the same random numbers as before."""
-        return replace(
-            self, cases=[self.cases[position]], features={}, seed=seed_of_case(self.seed, position)
-        )
+        alone = replace(self, cases=[self.cases[position]], features={}, inputs=f"{self.inputs} {position}")
+        return replace(alone, seed=seed_of_case(self.seed, position))
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,7 @@ class MistakeProfile:
     title: str
     hint: str
     signatures: Mapping[str, Sequence[Any]]
+    source: str = ""  # a digest of its code
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from gradekit.authoring.audit.mutants import mutants, survivors, unexplained
 from gradekit.authoring.audit.parallel import in_parallel, shared_out
 from gradekit.authoring.audit.power import ENOUGH_POWER, powers, smallest_shift
 from gradekit.authoring.catalogue import Mistake, mistakes_of
-from gradekit.authoring.judges import unpriced_plan
+from gradekit.authoring.judges import prepare
 from gradekit.model.frequencies import Outcomes
 from gradekit.model.likeness import Likeness
 from gradekit.model.show import columns
@@ -91,7 +91,7 @@ def _power(assignment: Assignment, seeds: int) -> Iterator[str]:
 
 def _sensitivity(assignment: Assignment) -> Iterator[str]:
     """What like_solution and outcomes can see, whatever the mistake."""
-    for task in unpriced_plan(assignment).tasks:
+    for task in prepare(assignment).plan.tasks:
         for check in task.checks:
             for case in check.cases:
                 if isinstance(case.expectation, (Likeness, Outcomes)):
@@ -102,7 +102,7 @@ def _sensitivity(assignment: Assignment) -> Iterator[str]:
 
 
 def _chance(assignment: Assignment, seeds: int) -> Iterator[str]:
-    if not any(check.is_random for task in unpriced_plan(assignment).tasks for check in task.checks):
+    if not any(check.is_random for task in prepare(assignment).plan.tasks for check in task.checks):
         yield "No check is random."
         return
     rounds = seeds * _ROUNDS_PER_SEED

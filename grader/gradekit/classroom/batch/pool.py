@@ -114,13 +114,21 @@ def _serve(
         try:
             with new_judge() as judge:
                 while key := pipe.recv():
-                    grade = judge.grade(uploads[key])
-                    store.save_code(key, *examined(graded_source(uploads[key], grade.file, judge.plan)))
-                    store.save(key, grade)
+                    _grade(judge, key, uploads[key], store)
                     pipe.send("")
         except Exception as error:  # such as a full disk: no upload would fare better
             pipe.send(f"{type(error).__name__}: {error}")
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
+def _grade(judge: Judge, key: str, files: Sequence[UploadedFile], store: Store) -> None:
+    memo = store.memo(key)
+    grade = judge.grade(files, memo=memo)
+    if not grade.fault:
+        store.save_memo(key, memo)
+    if not store.has_code(key, grade.file):
+        store.save_code(key, grade.file, *examined(graded_source(files, grade.file, judge.plan)))
+    store.save(key, grade)
 
 
 def _follow(parent: int) -> None:

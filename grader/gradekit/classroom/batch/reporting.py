@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import cached_property, partial
+from functools import partial
 
 from gradekit.authoring.assignment import Assignment
-from gradekit.authoring.judges import unpriced_plan
+from gradekit.authoring.judges import Prepared
 from gradekit.classroom.batch.options import Options
 from gradekit.classroom.batch.output import Output
 from gradekit.classroom.batch.store import Store, key_of
@@ -23,7 +23,6 @@ from gradekit.classroom.scheme import Scheme
 from gradekit.classroom.spreadsheet import text_of
 from gradekit.grading.results import results_json
 from gradekit.model.grade import Grade
-from gradekit.model.plan import Plan
 from gradekit.model.source import source_of
 
 _ALWAYS = ("grades.csv", "grades.xlsx", "canvas.csv", "index.html", "feedback.zip", "similar.csv")
@@ -57,7 +56,7 @@ class Reports:
     rows: Sequence[Row]
     keys: Mapping[str, str]  # by student, that of their grade in the store
     groups: Groups
-    fingerprint: str  # the assignment's
+    prepared: Prepared
     own_keys: list[str] = field(default_factory=list)  # those in the store that are no student's
 
     def write_pairs(self) -> list[copying.Match]:
@@ -126,9 +125,9 @@ class Reports:
 
     def _stored(self, text: str) -> str:
         """The key under which this code of the staff's own is kept as students' is."""
-        key = key_of(self.fingerprint, text)
+        key = key_of(self.prepared.workers, text)
         if not self.store.has_code(key):
-            self.store.save_code(key, *examined(source_of(text)))
+            self.store.save_code(key, "", *examined(source_of(text)))
         self.own_keys.append(key)
         return key
 
@@ -139,17 +138,15 @@ class Reports:
         grade = stored_grade(self.store, self._key(row), "" if row.is_corrected else row.submission.problem)
         return replace(grade, notes=(_CORRECTED, *grade.notes)) if row.is_corrected else grade
 
-    @cached_property
-    def _plan(self) -> Plan:
-        return unpriced_plan(self.assignment)
-
     def _details(self, row: Row, grade: Grade, matches: Sequence[copying.Match]) -> pages.Details:
         code, files, texts = self.store.code(self._key(row)), row.submission.files, {}
         for file in text_files(files) if self.scheme.manual else ():
             with suppress(Exception), file.open() as stream:  # each compression method has errors of its own
                 texts[file.name] = text_of(stream.read(file.size))
         correction = (
-            excerpts.diff(graded_source(files, grade.file, self._plan), code) if row.is_corrected else ()
+            excerpts.diff(graded_source(files, grade.file, self.prepared.plan), code)
+            if row.is_corrected
+            else ()
         )
         return pages.Details(
             grade, code, texts, self.groups.of(row), matches, partial(self._command, row), correction

@@ -1,6 +1,5 @@
 """What one run leaves for the next: the class, each finished grade, the totals, and its sheets' names."""
 
-import hashlib
 import json
 from array import array
 from collections.abc import Collection, Mapping, Sequence
@@ -14,15 +13,17 @@ from gradekit.classroom.reports.code import Code, Listing
 from gradekit.classroom.roster import Student, Submission
 from gradekit.classroom.similarity.fingerprints import Prints
 from gradekit.isolation.files import write_atomically
+from gradekit.isolation.memo import Memo
+from gradekit.model.digests import digest_of
 from gradekit.model.errors import UsageError
 from gradekit.model.grade import CheckResult, Grade
 
 FORMAT = 1
 
 
-def key_of(fingerprint: str, upload: str) -> str:
-    """A name that changes whenever the grade of this upload could."""
-    return hashlib.sha256(f"{fingerprint} {upload}".encode(errors="replace")).hexdigest()[:32]
+def key_of(workers: str, upload: str, checks: str = "") -> str:
+    """Changes whenever the grade could. What does not depend on the `checks` is stored by its first half."""
+    return f"{digest_of(workers, upload)}-{checks}"
 
 
 @dataclass(frozen=True)
@@ -67,24 +68,36 @@ class Store:
         """As arrays, since a whole class's are in memory at once."""
         return Prints(**{name: array("I", each) for name, each in _read(self._path(key, "prints")).items()})
 
+    def memo(self, key: str) -> Memo:
+        try:
+            return Memo(self._path(key, "memos").read_bytes())
+        except OSError:
+            return Memo()
+
     def is_graded(self, key: str) -> bool:
         grade = self.grade(key)
-        return grade is not None and not grade.fault and self.has_code(key)
+        return grade is not None and not grade.fault and self.has_code(key, grade.file)
 
-    def has_code(self, key: str) -> bool:
-        return all(_read(self._path(key, part)) for part in ("code", "prints"))
+    def has_code(self, key: str, file: str = "") -> bool:
+        return _read(self._path(key, "code")).get("file") == file and bool(_read(self._path(key, "prints")))
 
     def save(self, key: str, grade: Grade) -> None:
-        _write(self._path(key), asdict(grade))
+        _write(self._path(key), {**vars(grade), "checks": list(map(vars, grade.checks))})
 
-    def save_code(self, key: str, code: Code, prints: Prints) -> None:
-        _write(self._path(key, "code"), {"listings": list(map(vars, code.listings)), "prose": code.prose})
+    def save_memo(self, key: str, memo: Memo) -> None:
+        if memo.is_changed:
+            write_atomically(self._path(key, "memos"), memo.to_store())
+
+    def save_code(self, key: str, file: str, code: Code, prints: Prints) -> None:
         _write(self._path(key, "prints"), vars(prints))
+        listings = list(map(vars, code.listings))
+        _write(self._path(key, "code"), {"file": file, "listings": listings, "prose": code.prose})
 
     def keep_only(self, keys: Collection[str]) -> None:
-        for part in ("grades", "code", "prints"):
+        for part in ("grades", "code", "prints", "memos"):
+            wanted = {self._path(key, part).name for key in keys}
             for path in self.folder.glob(f"{part}/*"):
-                if path.stem not in keys:
+                if path.name not in wanted:
                     path.unlink(missing_ok=True)
 
     def kept_class(self) -> KeptClass:
@@ -122,7 +135,8 @@ class Store:
         _write(self.folder / "last-run.json", asdict(run))
 
     def _path(self, key: str, part: str = "grades") -> Path:
-        return self.folder / part / f"{key}.json"
+        name = key if part == "grades" else key.partition("-")[0]
+        return self.folder / part / (f"{name}.zlib" if part == "memos" else f"{name}.json")
 
 
 def _as_data(submission: Submission) -> dict[str, Any]:

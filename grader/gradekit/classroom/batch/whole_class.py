@@ -1,8 +1,9 @@
 """A class's run: read the download and the sheets, grade what changed, write the reports."""
 
 import sys
-from collections.abc import Mapping, Sequence
-from contextlib import closing
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,8 +11,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from gradekit.authoring.assignment import Assignment
-from gradekit.authoring.fingerprint import assignment_fingerprint
-from gradekit.authoring.judges import judge_for, unpriced_plan
+from gradekit.authoring.judges import judge_for, prepare
 from gradekit.classroom.adjustments import Adjustment, Adjustments, extension_notices, lateness_notices
 from gradekit.classroom.adjustments_sheet import read_adjustments
 from gradekit.classroom.batch import precautions
@@ -31,7 +31,9 @@ from gradekit.classroom.reports.groups import Groups
 from gradekit.classroom.reports.rows import Row, row_of
 from gradekit.classroom.roster import MOODLE, Submission
 from gradekit.classroom.scheme import Scheme, scheme_of
+from gradekit.grading.judge import Judge
 from gradekit.isolation.cores import usable_cores
+from gradekit.model.digests import digest_of
 from gradekit.model.errors import UsageError
 from gradekit.model.grade import Grade
 from gradekit.model.late import LatePolicy
@@ -40,7 +42,8 @@ from gradekit.model.late import LatePolicy
 def run_class(assignment: Assignment, path: Path, out: Path, options: Options) -> None:
     precautions.check_options(options)
     precautions.check_apart(path, out)
-    late, scheme, store = assignment.course().late, scheme_of(assignment), Store(out / STATE)
+    course, scheme, store = assignment.course(), scheme_of(assignment), Store(out / STATE)
+    late = course.late
     last_run = store.last_run()
     sheet, notices = choose_sheet("adjustments", options.adjustments, last_run.adjustments, out)
     starts_afresh = options.replace_class or (last_run.is_sample and not options.add)
@@ -66,7 +69,7 @@ def run_class(assignment: Assignment, path: Path, out: Path, options: Options) -
 
         names = files_for(submissions, kind)
         output.claim(sorted(names))
-        unpriced_plan(assignment)  # once, and not in every grading process
+        prepared = prepare(assignment)
         last_run = replace(
             last_run,
             is_sample=options.sample,
@@ -79,10 +82,17 @@ def run_class(assignment: Assignment, path: Path, out: Path, options: Options) -
             {*names, *(name for name in names_written(out, "class") if name.startswith("similar/"))}
         )
 
-        fingerprint = assignment_fingerprint(assignment)
+        checks = digest_of(prepared.fingerprint, course.points, course.extra_credit)
         graded = {each.student.id: corrections.by_id.get(each.student.id, each) for each in submissions}
-        keys = {who: key_of(fingerprint, each.upload) for who, each in graded.items()}
-        _grade(assignment, graded, keys, store, kind, options.jobs or usable_cores())
+        keys = {who: key_of(prepared.workers, each.upload, checks) for who, each in graded.items()}
+        _grade(
+            partial(judge_for, assignment, prepared=prepared),
+            graded,
+            keys,
+            store,
+            kind,
+            options.jobs or usable_cores(),
+        )
 
         rows = []
         for each in submissions:
@@ -93,7 +103,7 @@ def run_class(assignment: Assignment, path: Path, out: Path, options: Options) -
             precautions.check_adjustment(scheme, row, sheet)
 
         groups = Groups(scheme, rows, adjustments.groups)
-        reports = Reports(assignment, scheme, options, store, output, kind, rows, keys, groups, fingerprint)
+        reports = Reports(assignment, scheme, options, store, output, kind, rows, keys, groups, prepared)
         matches = reports.write_pairs()
         notices += [*groups.notices(), *gradebook.marking_notices(rows)]
         notices += [*reports.write_students(matches), *reports.write_gradebook()]
@@ -129,7 +139,7 @@ def _on_columns(sheet: Path | None, adjustments: Adjustments, scheme: Scheme) ->
 
 
 def _grade(
-    assignment: Assignment,
+    new_judge: Callable[[], AbstractContextManager[Judge]],
     graded: Mapping[str, Submission],
     keys: Mapping[str, str],
     store: Store,
@@ -140,10 +150,11 @@ def _grade(
     uploads = {keys[who]: each.files for who, each in graded.items()}
     waiting = {key: files for key, files in uploads.items() if not store.is_graded(key)}
     terminal.print_start(kind, len(graded), sum(key in waiting for key in keys.values()))
+    tqdm.set_lock(threading.RLock())  # its own lock would start a further Python to watch over it
     tqdm.monitor_interval = 0  # its thread would not survive the pool's forks
     is_shown = bool(waiting) and sys.stderr.isatty()
     with (
-        closing(grade_all(waiting, partial(judge_for, assignment), store, jobs)) as finished,
+        closing(grade_all(waiting, new_judge, store, jobs)) as finished,
         tqdm(total=len(waiting), unit=" uploads", leave=False, disable=not is_shown) as progress,
     ):
         for _ in finished:

@@ -1,11 +1,13 @@
 """The static pages: the class's report and each student's page for staff, and each student's feedback."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
 from anyascii import anyascii
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FileSystemBytecodeCache, PackageLoader, StrictUndefined
+from jinja2.bccache import Bucket
 
 from gradekit.classroom.adjustments import Adjustment
 from gradekit.classroom.reports import excerpts
@@ -19,6 +21,7 @@ from gradekit.classroom.reports.summary import summarize
 from gradekit.classroom.reports.text import displayable, number
 from gradekit.classroom.scheme import Scheme, has_all
 from gradekit.grading.results import NO_PENALTY, final_score
+from gradekit.isolation.files import cache_folder
 from gradekit.model.grade import Grade
 from gradekit.model.late import Penalty
 
@@ -135,10 +138,17 @@ def _render(template: str, **values: object) -> str:
     return displayable(_environment().get_template(template).render(values))
 
 
+class _CompiledTemplates(FileSystemBytecodeCache):
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):  # the cache may be deleted at any time
+            super().dump_bytecode(bucket)
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("gradekit.classroom.reports"),
+        bytecode_cache=_CompiledTemplates(str(cache_folder())),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

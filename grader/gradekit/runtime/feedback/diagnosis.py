@@ -17,8 +17,8 @@ def diagnose(
     """The mistake that fares on every case as the submission does, unless one with another hint does too."""
     if not _is_telling([signature for check in checks for signature in seen[check.number]]):
         return None
-    steady = [p for p in profiles if _is_steady(p)]
-    fitting = [p for p in steady if all(_fits(check, seen[check.number], p) for check in checks)]
+    # In this order, as a profile may be learned only when it is looked at.
+    fitting = [p for p in profiles if all(_fits(c, seen[c.number], p) for c in checks) and _is_steady(p)]
     return fitting[0] if len({profile.hint for profile in fitting}) == 1 else None
 
 
