@@ -8,28 +8,30 @@ from pathlib import Path
 import click
 
 import graders
+import regrades
 from bayeslab_staff.paths import ROOT
 from peer_graders import PEERS
 from table import HEADER
 
 NETWORKS = ROOT.parent / "shared/networks"
+PARTS = {"graders": graders.measure, "regrades": regrades.regrades, "overhead": regrades.overhead}
 
 
 @click.command()
 @click.argument("parts", nargs=-1)
 @click.option("--networks", type=click.Path(path_type=Path), default=NETWORKS, help="A folder of BIF files.")
 def main(parts: tuple[str, ...], networks: Path) -> None:
-    """PARTS are `graders`, `inference`, or tasks such as `d_separated`. The default is all of them."""
-    tasks = [part for part in parts if part not in ("graders", "inference")]
+    """Each is `graders`, `regrades`, `overhead`, `inference`, or tasks such as `d_separated`."""
+    tasks = [part for part in parts if part not in (*PARTS, "inference")]
     inference = bool(tasks) or not parts or "inference" in parts
     if inference and not any(networks.glob("*.bif*")):
         print(f"Skipping the inference benchmarks: {networks} holds no BIF files.\n")
         inference = False
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
     print(HEADER, flush=True)
-    if not parts or "graders" in parts:
+    for measure in (measure for name, measure in PARTS.items() if not parts or name in parts):
         with tempfile.TemporaryDirectory() as folder:
-            for row in graders.measure(Path(folder)):
+            for row in measure(Path(folder)):
                 print(row, flush=True)
     if inference:
         ours = os.pathsep.join(str(ROOT / folder) for folder in ("solution", "assignment", "grader"))
