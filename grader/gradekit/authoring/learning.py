@@ -15,8 +15,8 @@ from gradekit.model.digests import digest_of
 from gradekit.model.plan import Check, MistakeProfile, TaskPlan
 from gradekit.model.wire import freeze, thaw
 from gradekit.runtime.feedback.diagnosis import diagnose
-from gradekit.runtime.selfcheck.session import Kit, read_kit
 from gradekit.runtime.verdicts import STOPPED, observed
+lazy from gradekit.runtime.selfcheck.session import Kit, read_kit
 
 Signatures = Sequence[Any]
 

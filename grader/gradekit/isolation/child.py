@@ -32,6 +32,10 @@ from gradekit.runtime.program.survey import survey
 _CHANNEL_FD, _LAST_WORDS_FD = 30, 31
 _exit = os._exit
 _SAMPLE = """
+import math
+from collections import Counter
+
+START = 1
 def sample(values: list[int], rng):
     'A docstring.'
     return {"first": values[0], "drawn": [int(rng.random()) for _ in values]}

@@ -81,9 +81,12 @@ class Answer:
     printed: str = ""
 
 
+_UNTRUSTED = Decoder()
+
+
 def read_answer(text: str) -> Answer:
     """Raises ValueError unless the text has exactly the form that a worker writes."""
-    match Decoder().decode(text):
+    match _UNTRUSTED.decode(text):
         case [list(results), int() | None as changed, str(printed)] if results:
             return Answer([_result(result) for result in results], changed, printed)
     raise ValueError("not an answer")

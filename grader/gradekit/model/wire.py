@@ -77,7 +77,7 @@ class Encoder:
 
     def _each(self, values: Any) -> list[Any]:
         self._take(len(values))
-        return [self._encode(value) for value in values]
+        return [value if type(value) is float else self._encode(value) for value in values]
 
     def _encode(self, value: Any) -> Any:
         if value is None or type(value) in (bool, float) or (type(value) is int and abs(value) < 2**63):
@@ -89,13 +89,13 @@ class Encoder:
             return self._each(value)
         if isinstance(value, tuple):
             return {"$": "tuple", "items": self._each(value)}
-        if isinstance(value, Mapping):
+        if isinstance(value, Record):
+            return self._record(value)
+        if isinstance(value, (dict, Mapping)):  # the first is quicker to test
             keys, values = self._each(value.keys()), self._each(value.values())
             if all(type(key) is str and key != "$" for key in keys):
                 return dict(zip(keys, values, strict=True))
             return {"$": "dict", "items": list(zip(keys, values, strict=True))}
-        if isinstance(value, Record):
-            return self._record(value)
         if isinstance(value, np.ndarray):
             self._take(value.size)
             if (

@@ -19,6 +19,7 @@ from gradekit.runtime.program.loader import Loaded
 
 MAX_RETURNED_ITEMS = 100_000
 PRINTED_KEPT = 600
+_UNCHANGING = (str, int, float, type(None), complex, bytes, frozenset)
 
 
 class Stop(BaseException):
@@ -149,12 +150,12 @@ class Caller:
         return self._encoder.encode(Record("raised", (kind, message, frames, bases, inner)))
 
     def _snapshot(self, value: Any) -> Any:
-        if value is None or isinstance(value, (str, int, float, complex, bytes, frozenset)):
+        if isinstance(value, _UNCHANGING):
             return value
         if isinstance(value, dict):
-            return {key: self._snapshot(item) for key, item in value.items()}
+            return {key: item if type(item) is int else self._snapshot(item) for key, item in value.items()}
         if isinstance(value, (list, tuple)):
-            return [self._snapshot(item) for item in value]
+            return [item if type(item) in _UNCHANGING else self._snapshot(item) for item in value]
         if isinstance(value, set):
             return set(value)
         if isinstance(value, np.ndarray):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
+lazy from scipy import sparse
 
 from gradekit.classroom.similarity.fingerprints import Prints
 
@@ -59,7 +59,8 @@ def similar_pairs(works: Sequence[Work], given: Prints, solution: Prints) -> lis
 
     hashes = {work.id: written(work.prints) for work in works}
     works = sorted((work for work in works if len(hashes[work.id]) >= NEARLY_EMPTY), key=lambda work: work.id)
-    if not works:
+    # No pair is stronger than the number of fingerprints and wrong answers allows. Tiny answers stop here.
+    if all(len(hashes[work.id]) / ENOUGH + len(work.wrong) * WRONG_ANSWER < 1 for work in works):
         return []
     code = _Code([hashes[work.id] for work in works], [work.team for work in works], written(solution))
     answers = _rare_answers(works)
