@@ -184,7 +184,15 @@ ProbTable.condition = condition
 
 def test_the_shown_case_is_explained_when_the_failures_are_of_several_kinds(grader_of):
     source = wrapped("rejection_inference", "n, q, e, draws, rng", "return right(n, q, e, draws - 1, rng)")
-    assert "Hint: One kept draw is enough" in public_output(grader_of, "rejection_inference", source)
+    assert "Hint: The ValueError says 'no draw agrees" in public_output(
+        grader_of, "rejection_inference", source
+    )
+
+
+def test_nan_is_not_said_to_sum_to_anything(grader_of):
+    source = wrapped("gibbs_inference", "*a", "return Table((t := right(*a)).description, t.p * np.nan)")
+    output = public_output(grader_of, "gibbs_inference", source)
+    assert "holds NaN" in output and "sums to" not in output
 
 
 @pytest.mark.parametrize(

@@ -27,8 +27,8 @@ ON_EVIDENCE = (
     "Rejection keeps a share P(evidence) of its draws. What would make that share smaller?",
 )
 ON_ERROR = (
-    "Wherever it starts, this chain ends up near the truth. What would keep a single update from getting "
-    "from one likely state to another?",
+    "From every possible start, this chain ends up near the truth. It needs two likely states that differ in "
+    "the query, with no easy way from one to the other by single updates.",
     "The chain cannot move freely between the likely states. Gibbs has to do well here.",
 )
 

@@ -166,9 +166,12 @@ class FewDraws(Frequencies):
                 "or mend them.",
             )
         elif raised > self.bounds.high[0]:
+            said = next(result.message[:80] for result in results if isinstance(result, Raised))
             yield Relation(
                 "it raises ValueError too often",
-                "One kept draw is enough for an estimate, whichever draw it is.",
+                f"The ValueError says {said!r}. It is due only when no draw is kept: any one kept draw is "
+                "enough "
+                "for an estimate.",
             )
 
     def event(self, index: int) -> tuple[str, str]:

@@ -205,6 +205,11 @@ class Estimate(Expectation):
             if flipped.shape == self.p.shape and not self._outside(flipped).any():
                 yield Relation("the result would pass if it were transposed", TRANSPOSED.hint)
         returned = aligned(results[0], self.variables, self.p.shape)
+        if not np.isfinite(returned).all():
+            yield Relation(
+                "the result holds NaN or infinity", "Is something divided by 0, such as an empty count?"
+            )
+            return
         if not close(returned.sum(), 1):
             yield Relation(f"the result sums to {'less' if returned.sum() < 1 else 'more'} than 1")
         if self.prior is not None and self.alike(returned.ravel().tolist(), self.prior.ravel().tolist()):
@@ -212,7 +217,7 @@ class Estimate(Expectation):
         if np.count_nonzero(returned) == 1 < np.count_nonzero(self.p):
             yield Relation(
                 "all the weight is on one value, where several should come up",
-                "Either the samples never vary, or only one of them is counted.",
+                "Do the samples vary, and is every one that should count really counted?",
             )
         if returned[self.p == 0].any():
             yield Relation("a value that cannot come up has a share")

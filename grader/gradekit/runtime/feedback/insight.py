@@ -61,6 +61,7 @@ def insight_into(
         of_cases.hint if of_cases and of_cases.is_exact else "",
         # A gate is there for code that is right, but not yet improved, to fail.
         advice_on(first.raised, adapter) if first.raised and not check.gate else "",
-        of_cases.hint if of_cases else "",
+        # A sampler's fault shows only where a case is sensitive enough, which may be what the feature marks.
+        of_cases.hint if of_cases and (first.raised or not check.is_random) else "",
     ]
     return Insight(texts, next(filter(None, hints), ""), remembers=remembers)

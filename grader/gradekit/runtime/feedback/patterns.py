@@ -138,6 +138,8 @@ def of_the_results(verdicts: Verdicts) -> Pattern | None:
         return None
     best = max(common, key=lambda relation: (bool(relation.hint) and is_sure(relation), counts[relation]))
     where = f"{_share(counts[best], len(found))} cases" if len(found) > 1 else "the one case"
+    if counts[best] < len(found):  # other kinds of case may not look for it
+        where = f"at least {where}"
     return Pattern(f"In {where} with a wrong result, {best.text}.", best.hint if is_sure(best) else "")
 
 
