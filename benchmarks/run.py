@@ -9,19 +9,25 @@ import click
 
 import graders
 import regrades
+import scaling
 from bayeslab_staff.paths import ROOT
 from peer_graders import PEERS
 from table import HEADER
 
 NETWORKS = ROOT.parent / "shared/networks"
-PARTS = {"graders": graders.measure, "regrades": regrades.regrades, "overhead": regrades.overhead}
+PARTS = {
+    "graders": graders.measure,
+    "regrades": regrades.regrades,
+    "overhead": regrades.overhead,
+    "scaling": scaling.measure,
+}
 
 
 @click.command()
 @click.argument("parts", nargs=-1)
 @click.option("--networks", type=click.Path(path_type=Path), default=NETWORKS, help="A folder of BIF files.")
 def main(parts: tuple[str, ...], networks: Path) -> None:
-    """Each is `graders`, `regrades`, `overhead`, `inference`, or tasks such as `d_separated`."""
+    """Each is `graders`, `regrades`, `overhead`, `scaling`, `inference`, or tasks such as `d_separated`."""
     tasks = [part for part in parts if part not in (*PARTS, "inference")]
     inference = bool(tasks) or not parts or "inference" in parts
     if inference and not any(networks.glob("*.bif*")):
