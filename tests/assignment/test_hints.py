@@ -184,7 +184,7 @@ ProbTable.condition = condition
 
 def test_the_shown_case_is_explained_when_the_failures_are_of_several_kinds(grader_of):
     source = wrapped("rejection_inference", "n, q, e, draws, rng", "return right(n, q, e, draws - 1, rng)")
-    assert "Hint: The ValueError says 'no draw agrees" in public_output(
+    assert 'Hint: The ValueError says "no draw agrees' in public_output(
         grader_of, "rejection_inference", source
     )
 

@@ -6,6 +6,7 @@ import pytest
 
 from bayeslab_staff.assignment import ASSIGNMENT
 from gradekit.grading.results import results_json
+from gradekit.grading.rounds import Rounds
 from gradekit.isolation.channel import Channel
 from sample_answers import PLAIN_LOOPS
 from sample_sources import CORRECT
@@ -68,6 +69,7 @@ def test_a_worker_is_sent_no_seed_solution_or_expectation(grader, monkeypatch):
     monkeypatch.setattr(
         Channel, "send", lambda self, kind, text="": sent.append(text) or send(self, kind, text)
     )
+    monkeypatch.setattr(Rounds, "_as_a_stub", lambda *_: None)  # so that every check is sent
     grader.grade_text("def joint_probability(net, assignment):\n    raise NotImplementedError\n")
     jobs = [json.loads(text) for text in sent]
     assert len(jobs) > 40
