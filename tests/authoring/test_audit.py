@@ -52,6 +52,7 @@ def test_an_audit_leaves_no_hints_of_its_own_in_the_cache(tmp_path, monkeypatch,
     wrong, _ = findings_under(dice, seed=1)
     assert wrong["roll_best.lower"].diagnoses == {"took the lower roll"}
     assert [path.name for path in tmp_path.glob("plans/*") if "libraries" not in path.name] == []
+    assert list(tmp_path.glob("hints/*")) == []
 
 
 def test_correct_code_can_fail_when_the_budget_is_thrown_away(dice):

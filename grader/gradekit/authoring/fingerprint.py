@@ -46,7 +46,7 @@ def plan_fingerprint(assignment: Assignment) -> str:
     ]
     features = [(task.id, f.text, f.hint, f.unusual) for task in assignment.tasks for f in task.features]
     course = assignment.course()
-    versions = sorted(map(_version, {*libraries, module_path("numpy") / "__init__.py"}))
+    versions = sorted(map(_version, {*libraries, module_path("numpy")}))
     # Unless the author has listed what the checks read, only running them shows that it is unchanged.
     cases = [] if assignment.data else list(cases_as_text(assignment, course))
     settings = [assignment.imports, course.seed, course.false_failure_budget]
@@ -58,10 +58,7 @@ def worker_fingerprint(assignment: Assignment) -> str:
     files = {
         file for name in ("gradekit", *assignment.public_packages) for file in files_of(module_path(name))
     }
-    places = (module_path(name) for name in ("numpy", *assignment.libraries))
-    versions = [
-        _version(place / "__init__.py" if (place / "__init__.py").exists() else place) for place in places
-    ]
+    versions = [_version(module_path(name)) for name in ("numpy", *assignment.libraries)]
     return digest_of(assignment.imports, sys.version, versions, assignment.course().limits, _contents(files))
 
 
@@ -76,7 +73,8 @@ def _contents(files: Iterable[Path]) -> list[tuple[str, bytes]]:
 
 def _version(module: Path) -> tuple[str, int]:
     """An upgrade rewrites a library's files."""
-    return str(module), module.stat().st_mtime_ns
+    file = module / "__init__.py" if (module / "__init__.py").exists() else module
+    return str(file), file.stat().st_mtime_ns
 
 
 def _with_imports(files: set[Path], known: set[str]) -> tuple[set[Path], set[Path]]:
@@ -92,7 +90,7 @@ def _with_imports(files: set[Path], known: set[str]) -> tuple[set[Path], set[Pat
             seen.add((name, file.parent))
             for path in _locations(name, file.parent):
                 if is_installed(path):
-                    libraries.add(path / "__init__.py" if (path / "__init__.py").exists() else path)
+                    libraries.add(path)
                 else:
                     new = set(files_of(path)) - found
                     found |= new

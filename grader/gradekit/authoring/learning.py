@@ -18,7 +18,7 @@ from gradekit.runtime.feedback.diagnosis import diagnose
 from gradekit.runtime.verdicts import STOPPED, observed
 lazy from gradekit.runtime.selfcheck.session import Kit, read_kit
 
-Signatures = Sequence[Any]
+CaseSignatures = Sequence[Any]
 
 
 def rounded(text: str) -> str:
@@ -26,11 +26,11 @@ def rounded(text: str) -> str:
     return re.sub(r"\d\.\d{10,}(e-?\d+)?", lambda number: str(float(f"{float(number[0]):.9g}")), text)
 
 
-class _OnDemand(Mapping[str, Signatures]):
+class _OnDemand(Mapping[str, CaseSignatures]):
     """One mistake's signatures, by check number."""
 
     def __init__(
-        self, task: TaskPlan, learn: Callable[[Check], Signatures], has_hidden: Callable[[], bool]
+        self, task: TaskPlan, learn: Callable[[Check], CaseSignatures], has_hidden: Callable[[], bool]
     ) -> None:
         self._checks = {check.number: check for check in task.checks}
         self._learn, self._has_hidden = learn, has_hidden
@@ -38,7 +38,7 @@ class _OnDemand(Mapping[str, Signatures]):
     def _has(self, number: str) -> bool:
         return number in self._checks and (not self._checks[number].hidden or self._has_hidden())
 
-    def __getitem__(self, number: str) -> Signatures:
+    def __getitem__(self, number: str) -> CaseSignatures:
         if not self._has(number):
             raise KeyError(number)
         return self._learn(self._checks[number])
@@ -56,8 +56,8 @@ class Learner:
     ) -> None:
         """With the plan's and the workers' `fingerprints`, what is learned is cached."""
         self._assignment, self._runner, self._fingerprints = assignment, runner, fingerprints
-        self._known: dict[tuple[str, str], Signatures] = {}  # by mistake and check
-        self._in_kit: dict[str, dict[str, Signatures]] = {}  # by check, and the digest of a mistake
+        self._known: dict[tuple[str, str], CaseSignatures] = {}  # by mistake and check
+        self._in_kit: dict[str, dict[str, CaseSignatures]] = {}  # by check, and the digest of a mistake
         self._read = cache(runner.read_text)
         self.profiles = cache(self._profiles)
 
@@ -82,14 +82,14 @@ class Learner:
             for position, each in enumerate(mistakes)
         ]
 
-    def _signatures(self, mistake: Mistake, check: Check) -> Signatures:
+    def _signatures(self, mistake: Mistake, check: Check) -> CaseSignatures:
         if (mistake.id, check.number) not in self._known:
             found = self._from_kit(mistake.task, check).get(digest_of(mistake.source))
             self._known[mistake.id, check.number] = self._learned(mistake, check) if found is None else found
         return self._known[mistake.id, check.number]
 
-    def _learned(self, mistake: Mistake, check: Check) -> Signatures:
-        def learn() -> Signatures:
+    def _learned(self, mistake: Mistake, check: Check) -> CaseSignatures:
+        def learn() -> CaseSignatures:
             signatures = _steady_signatures(self._runner, self._read(mistake.source).copy(), check)
             self._runner.spawner.verify()  # as this is kept for good
             return signatures
@@ -107,7 +107,7 @@ class Learner:
         except Exception:  # it is missing, damaged or from another version, which costs only time
             return None
 
-    def _from_kit(self, task_id: str, check: Check) -> Mapping[str, Signatures]:
+    def _from_kit(self, task_id: str, check: Check) -> Mapping[str, CaseSignatures]:
         """What an earlier kit knows of a check just like this one."""
         if check.number not in self._in_kit:
             self._in_kit[check.number] = {}

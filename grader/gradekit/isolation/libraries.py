@@ -1,12 +1,12 @@
 """The installed libraries that an assignment lists, and those that they need in turn."""
 
-import hashlib
 import sys
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from gradekit.isolation.cache import cached
 from gradekit.isolation.files import module_path
+from gradekit.model.digests import digest_of
 
 
 def installed_versions(modules: Collection[str]) -> dict[str, str]:
@@ -49,6 +49,4 @@ def library_paths(libraries: Sequence[str]) -> list[str]:
     def find() -> list[str]:
         return sorted(map(str, {*own, *installed_paths(installed_versions(libraries))}))
 
-    return (
-        cached(f"libraries-{hashlib.sha256(repr(installs).encode()).hexdigest()[:16]}", find) if own else []
-    )
+    return cached(f"libraries-{digest_of(installs)}", find) if own else []

@@ -1,6 +1,5 @@
 """What a worker may touch, and which of the guards to try."""
 
-import hashlib
 import importlib.machinery
 import os
 import re
@@ -10,6 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from gradekit.isolation.cache import cached
+from gradekit.model.digests import digest_of
 
 # Every guard that the platform offers is used. Only tests leave any out, to show what each does alone.
 GUARDS = ("jail", "user", "landlock", "seccomp", "audit")
@@ -39,7 +39,7 @@ def _version_of(extensions: Path) -> str:
     """Changes when Python is upgraded, or a library that it loads."""
     markers = (extensions, Path("/etc/ld.so.cache"))
     facts = [sys.version, *((path, int(path.stat().st_mtime)) for path in markers if path.exists())]
-    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+    return digest_of(facts)
 
 
 def _shared_libraries(extensions: Path) -> list[str]:
